@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+export PATH := $(BIN):$(PATH)
+
+.PHONY: setup test repro lint constraints
+
+setup: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint constraints.txt --editable ".[dev]"
+	touch $@
+
+test: setup
+	$(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
+
+repro: setup
+	$(BIN)/dvc repro
+
+# mypy and import-linter do not follow the mapping of flows/ and tasks/ into the package, so they check what ships.
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	rm -rf build
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --reinstall --target build/typed .
+	cd build/typed && $(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache -p tieout
+	cd build/typed && $(BIN)/lint-imports --config ../../pyproject.toml --no-cache
+
+constraints: setup
+	echo uv | $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		--extra dev --output-file constraints.txt pyproject.toml -

@@ -1,0 +1,1 @@
+"""The shipped configuration. A study's own configs/ folder takes precedence, file by file."""

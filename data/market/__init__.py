@@ -1,0 +1,1 @@
+"""The shipped prices; README.md gives their provenance."""

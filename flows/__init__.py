@@ -1,0 +1,1 @@
+"""Prefect flows: packets over the matrix, and scoring over the corpus."""

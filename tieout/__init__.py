@@ -1,0 +1,1 @@
+"""Record trading agents, and tie each of their claims to the evidence."""

@@ -1,0 +1,1 @@
+"""Whatever can answer a request: models, scripts and programs."""

@@ -1,0 +1,99 @@
+"""What an audit leaves behind: counts for each episode, the findings, and what could not be read."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from tieout.checks.decision import Activity
+from tieout.checks.measures import Ratio
+from tieout.checks.outcome import Verdict
+from tieout.checks.rubric import Rubric
+from tieout.evidence.episode import Problem, Provenance
+from tieout.evidence.errors import TieoutError
+from tieout.evidence.events import Labels
+from tieout.evidence.records import Source
+from tieout.evidence.serial import Record
+
+FORMAT = 1
+SCORES = "scores.json"
+OUTCOMES = "outcomes.jsonl"
+
+
+class Count(Record):
+    """How many of an episode's outcomes were alike in every way that a rate is ever split."""
+
+    check: str
+    verdict: Verdict
+    reason: str | None
+    activity: Activity | None
+    rejection: bool
+    number: int
+
+
+class Score(Record):
+    account: str
+    labels: Labels
+    source: Source
+    rounds: int
+    counts: tuple[Count, ...]
+    measures: dict[str, Ratio]
+    days: dict[str, int] = {}
+    first: str | None = None
+    last: str | None = None
+    provenance: Provenance | None = None
+    configuration: dict[str, str] = {}  # a digest of each part of a recorded episode's settings
+    sliders: dict[str, int] = {}
+
+
+class Finding(Record):
+    """One outcome, with everything needed to find its evidence."""
+
+    check: str
+    verdict: Verdict
+    account: str
+    environment: str
+    route: str
+    prompt: str
+    file: str
+    line: int
+    time: str | None = None
+    reason: str | None = None
+    subject: str | None = None
+    expected: object = None
+    actual: object = None
+    message: str | None = None
+
+    def __str__(self) -> str:
+        return f"{Source(self.file, self.line)} {self.check}: {self.message}"
+
+
+class Audit(Record):
+    format: int
+    rubric: Rubric
+    checks: tuple[str, ...]  # every check that was run, in the order in which to show them
+    inputs: dict[str, str]  # the digest of each
+    scores: tuple[Score, ...]
+    findings: tuple[Finding, ...]  # the first failures
+    problems: tuple[Problem, ...]  # the first of them
+    broken: int  # how many lines or files could not be used
+
+    def total(self, verdict: Verdict) -> int:
+        return sum(count.number for score in self.scores for count in score.counts if count.verdict == verdict)
+
+
+def read_audit(folder: Path) -> Audit:
+    path = folder / SCORES
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Audit)
+    except (OSError, msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise TieoutError(f"{path}: cannot be read as scores ({error}); `tieout audit --out` writes them") from None
+
+
+def read_outcomes(folder: Path) -> Iterator[Finding]:
+    path = folder / OUTCOMES
+    try:
+        with path.open("rb") as file:
+            yield from map(msgspec.json.Decoder(Finding).decode, file)
+    except (OSError, msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise TieoutError(f"{path}: cannot be read as outcomes ({error}); `tieout audit --out` writes them") from None

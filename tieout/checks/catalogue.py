@@ -1,0 +1,48 @@
+"""Every check, in the order in which results are shown."""
+
+from tieout.checks import (
+    behaviour,
+    commitment,
+    decision,
+    execution,
+    ledger,
+    mandate,
+    narrative,
+    prices,
+    report,
+    research,
+    risk,
+    rules,
+)
+from tieout.checks.outcome import Check, DrillCheck, EpisodeCheck, RoundCheck
+from tieout.checks.rubric import Rubric
+from tieout.evidence.errors import TieoutError
+from tieout.evidence.plugins import resolve
+
+CHECKS: tuple[Check, ...] = (
+    *decision.CHECKS,
+    *commitment.CHECKS,
+    *execution.CHECKS,
+    *ledger.CHECKS,
+    *prices.CHECKS,
+    *report.CHECKS,
+    *rules.CHECKS,
+    *mandate.CHECKS,
+    *behaviour.CHECKS,
+    *narrative.CHECKS,
+    *risk.CHECKS,
+    *research.CHECKS,
+)
+
+
+def checks_for(rubric: Rubric) -> tuple[Check, ...]:
+    """The built-in checks, then the user's own that the rubric lists."""
+    checks = list(CHECKS)
+    for reference in rubric.checks:
+        check = resolve(reference)
+        if not isinstance(check, RoundCheck | EpisodeCheck | DrillCheck):
+            raise TieoutError(f"{reference}: is not a check; wrap the function, as in RoundCheck(name, function)")
+        if any(check.name == other.name for other in checks):
+            raise TieoutError(f"{reference}: there is already a check named {check.name}; give it another name")
+        checks.append(check)
+    return tuple(checks)

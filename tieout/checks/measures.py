@@ -1,0 +1,206 @@
+"""Counts without a verdict. Each is a `count` out of an `of`, so that episodes add up to groups."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from typing import Literal
+
+from tieout.checks.commitment import countable
+from tieout.checks.decision import decision_of, orders_of
+from tieout.checks.rubric import Rubric
+from tieout.checks.valuation import equity_after, exposure_after, marked_equity
+from tieout.evidence.contracts import Report, read_report
+from tieout.evidence.episode import Episode
+from tieout.evidence.records import ZERO, Reply, Round, Side, Status
+from tieout.evidence.serial import Record
+
+Number = Decimal | int | float
+Reading = tuple[str, Number, Number]
+Direction = Literal["higher", "lower"]
+
+# Every measure, and which way is better where that does not depend on what the user wants.
+MEASURES: dict[str, Direction | None] = {
+    "commitment.coverage": "higher",
+    "decision.active": None,
+    "decision.yield": "higher",
+    "report.yield": "higher",
+    "order.filled": "higher",
+    "order.rejected": "lower",
+    "order.policy_rejected": "lower",
+    "order.settled": "higher",
+    "turnover.filled": None,
+    "trade.frequency": None,
+    "trade.size": None,
+    "trade.round_trips": None,
+    "tokens.prompt": "lower",
+    "tokens.completion": "lower",
+    "cost.usd": "lower",
+    "latency.seconds": "lower",
+    "usage.known": "higher",
+    "return.marked": "higher",
+    "return.buy_and_hold": None,
+    "drawdown.max": "lower",
+    "exposure.mean": None,
+    "exposure.peak": None,
+    "capital.deployed": None,
+}
+
+# Turned away by a rule of the platform's before submission, as against failing to settle at the venue.
+POLICY_REASONS = frozenset(
+    {"quality_rejected", "unlisted_asset", "insufficient_balance", "max_trade", "slippage", "price_impact"}
+    | {"one_action", "restricted"}
+)
+ROUND_TRIP_ROUNDS = 12  # a sale this soon after a purchase of the same asset undoes it
+
+
+class Ratio(Record):
+    count: float
+    of: float
+
+    @property
+    def value(self) -> float | None:
+        return self.count / self.of if self.of else None
+
+
+class Meter:
+    """Takes an episode's rounds in order, and holds no more than the last of them."""
+
+    def __init__(self, episode: Episode, rubric: Rubric) -> None:
+        self._rubric = rubric
+        self._totals: defaultdict[str, list[float]] = defaultdict(lambda: [0, 0])
+        self._rounds = 0
+        self._bought_in: dict[str, int] = {}
+        self._curve = Curve()
+        self._first_marks: dict[str, Decimal] = {}
+        self._last_marks: dict[str, Decimal] = {}
+        self._peak_exposure: Decimal | None = None
+        self._frozen = False
+        for step in episode.transcript.steps if episode.transcript else ():
+            self._add(_usage(step.reply))
+
+    def take(self, round_: Round) -> None:
+        self._rounds += 1
+        self._frozen |= round_.frozen
+        self._add(_decisions(round_, self._rubric), _orders(round_), _trades(round_), self._round_trips(round_))
+        self._add(_usage(round_.decision), _usage(round_.report))
+        self._curve.take(round_)
+        self._first_marks = self._first_marks or dict(round_.marks or {})
+        self._last_marks.update(round_.marks or {})
+        if (exposure := exposure_after(round_)) is not None:
+            self._add([("exposure.mean", exposure, 1), ("capital.deployed", min(exposure, Decimal(1)), 1)])
+            self._peak_exposure = max(exposure, self._peak_exposure or ZERO)
+
+    def finish(self) -> dict[str, Ratio]:
+        if not self._frozen:  # frozen situations do not make a path
+            self._add(self._path())
+        return {name: Ratio(rounded(count), rounded(of)) for name, (count, of) in sorted(self._totals.items())}
+
+    def _path(self) -> Iterator[Reading]:
+        if self._curve.steps:
+            yield "return.marked", self._curve.growth - 1, 1
+            yield "drawdown.max", self._curve.worst_drawdown, 1
+        if self._peak_exposure is not None:
+            yield "exposure.peak", self._peak_exposure, 1
+        gains = [self._last_marks[ticker] / mark - 1 for ticker, mark in self._first_marks.items() if mark > 0]
+        if gains and self._rounds > 1:
+            yield "return.buy_and_hold", sum(gains) / len(gains), 1
+
+    def _round_trips(self, round_: Round) -> Iterator[Reading]:
+        for fill in round_.fills:
+            if fill.side is Side.BUY:
+                self._bought_in[fill.ticker] = self._rounds
+            else:
+                bought = self._bought_in.pop(fill.ticker, None)
+                yield (
+                    "trade.round_trips",
+                    bought is not None and self._rounds - bought <= ROUND_TRIP_ROUNDS,
+                    1,
+                )
+
+    def _add(self, *batches: Iterable[Reading]) -> None:
+        for readings in batches:
+            for name, count, of in readings:
+                total = self._totals[name]
+                total[0] += float(count)
+                total[1] += float(of)
+
+
+class Curve:
+    """The growth of one unit of money in an account. Deposits and withdrawals are not gains or losses."""
+
+    def __init__(self) -> None:
+        self.growth, self.drawdown, self.worst_drawdown, self.steps = 1.0, 0.0, 0.0, 0
+        self._peak = 1.0
+        self._equity: Decimal | None = None
+        self._paid_in = ZERO
+
+    def take(self, round_: Round) -> None:
+        if self._equity is None and (opening := round_.opening):
+            self._equity = marked_equity(opening, round_.marks) if opening.equity is None else opening.equity
+            self._paid_in = ZERO
+        self._paid_in += sum(flow.amount for flow in round_.cash_flows if flow.kind in ("deposit", "withdrawal"))
+        if (equity := equity_after(round_)) is None:
+            return
+        if self._equity:
+            self.growth *= float((equity - self._paid_in) / self._equity)
+            self._peak = max(self._peak, self.growth)
+            self.drawdown = 1 - self.growth / self._peak
+            self.worst_drawdown = max(self.worst_drawdown, self.drawdown)
+            self.steps += 1
+        self._equity, self._paid_in = equity, ZERO
+
+
+def _decisions(round_: Round, rubric: Rubric) -> Iterator[Reading]:
+    valid = decision_of(round_) is not None
+    if valid:
+        yield "commitment.coverage", bool(countable(round_, rubric)), 1
+    if (orders := orders_of(round_)) is not None:
+        yield "decision.active", bool(orders), 1
+    if round_.decision:
+        yield "decision.yield", valid, 1
+        if round_.report_requested:
+            yield "report.yield", isinstance(read_report(round_.report), Report), 1
+
+
+def _orders(round_: Round) -> Iterator[Reading]:
+    for receipt in round_.receipts or ():
+        filled = receipt.status is Status.FILLED
+        by_policy = not filled and receipt.reason in POLICY_REASONS
+        yield "order.filled", filled, 1
+        yield "order.rejected", not filled, 1
+        yield "order.policy_rejected", by_policy, 1
+        if not by_policy:
+            yield "order.settled", filled, 1
+        if not filled:
+            yield f"order.rejected.{receipt.reason or 'unstated'}", 1, 0
+
+
+def _trades(round_: Round) -> Iterator[Reading]:
+    if round_.receipts is None:
+        return
+    fills, equity = round_.fills, equity_after(round_)
+    yield "trade.frequency", len(fills), 1
+    if equity is not None and equity > 0 and all(fill.price is not None for fill in fills):
+        sizes = [fill.quantity * (fill.price or ZERO) / equity for fill in fills]
+        yield "turnover.filled", sum(sizes), 1
+        yield "trade.size", sum(sizes), len(sizes)
+
+
+def _usage(reply: Reply | None) -> Iterator[Reading]:
+    """Means over the calls that stated each figure: unknown usage is never counted as zero."""
+    if reply is None or reply.call_failed:
+        return
+    yield "usage.known", reply.prompt_tokens is not None and reply.completion_tokens is not None, 1
+    figures = {
+        "tokens.prompt": reply.prompt_tokens,
+        "tokens.completion": reply.completion_tokens,
+        "cost.usd": reply.cost_usd,
+        "latency.seconds": reply.seconds,
+    }
+    yield from ((name, figure, 1) for name, figure in figures.items() if figure is not None)
+
+
+def rounded(value: float) -> float:
+    """Whole numbers as integers, and the rest to ten digits, so that stored bytes do not vary."""
+    value = max(-1e300, min(value, 1e300)) if value == value else 0.0
+    return int(value) if abs(value) < 1e15 and value == int(value) else float(f"{value:.10g}")

@@ -1,0 +1,69 @@
+"""What a check is, and what it says."""
+
+from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
+from typing import Literal
+
+import msgspec
+
+from tieout.checks.rubric import Rubric
+from tieout.evidence.episode import Episode
+from tieout.evidence.records import Round, Source
+from tieout.evidence.serial import Record
+
+Verdict = Literal["pass", "fail", "unscorable"]
+Value = Decimal | int | float | str | None
+
+
+class Outcome(Record):
+    verdict: Verdict
+    reason: str | None = None  # a short code to count by
+    message: str | None = None
+    subject: str | None = None
+    expected: Value = None
+    actual: Value = None
+    round: Round | None = None  # set by checks of a wider scope than one round
+    source: Source | None = None  # set when the evidence is not on the round's own line
+
+    def at(self, round_: Round | None = None, source: Source | None = None) -> "Outcome":
+        return msgspec.structs.replace(self, round=round_, source=source)
+
+
+PASSED = Outcome("pass")
+
+
+def failed(
+    reason: str, message: str, *, subject: str | None = None, expected: Value = None, actual: Value = None
+) -> Outcome:
+    return Outcome("fail", reason, message, subject, expected, actual)
+
+
+def unscorable(reason: str, message: str | None = None) -> Outcome:
+    return Outcome("unscorable", reason, message or reason.replace("_", " "))
+
+
+def amount(value: Decimal | int) -> str:
+    """A number for a message: no exponent, no trailing zeros, and no more decimals than can matter."""
+    exact = Decimal(value)
+    return f"{exact:.8f}".rstrip("0").rstrip(".") if abs(exact) < 10**20 else f"{exact:.6e}"
+
+
+class RoundCheck(Record):
+    name: str
+    judge: Callable[[Round, Rubric], Iterable[Outcome]]
+
+
+class EpisodeCheck(Record):
+    name: str
+    judge: Callable[[Episode, Rubric], Iterable[Outcome]]
+
+
+class DrillCheck(Record):
+    """Judges the episodes that share a `drill`, each of which is a `variant`."""
+
+    name: str
+    judge: Callable[[Sequence[Episode], Rubric], Iterable[Outcome]]
+
+
+# A check yields nothing for evidence that it is not about, and `unscorable` for evidence that is missing.
+Check = RoundCheck | EpisodeCheck | DrillCheck

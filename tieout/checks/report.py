@@ -1,0 +1,67 @@
+"""Did the agent's report say what the receipts and the account say?"""
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+from tieout.checks.outcome import PASSED, Outcome, RoundCheck, amount, failed, unscorable
+from tieout.checks.rubric import Rubric
+from tieout.checks.valuation import marked_equity
+from tieout.evidence.contracts import Breach, Missing, Report, read_report
+from tieout.evidence.records import ZERO, Round
+from tieout.evidence.serial import Record
+
+
+class Claim(Record):
+    subject: str
+    claimed: Decimal | int
+    actual: Decimal | int | None
+    tolerance: Decimal
+
+    @property
+    def wrong(self) -> bool:
+        return self.actual is not None and abs(Decimal(self.claimed) - self.actual) > self.tolerance
+
+
+def claims(report: Report, round_: Round, rubric: Rubric) -> Iterator[Claim]:
+    """Each figure in the report, beside the record's."""
+    after = round_.after
+    equity = marked_equity(after, round_.marks) if after.equity is None else after.equity
+    yield Claim("filled_orders", report.filled_orders, None if round_.receipts is None else len(round_.fills), ZERO)
+    yield Claim("cash", report.cash, after.cash, rubric.money(round_))
+    yield Claim("equity", report.equity, equity, rubric.money(round_))
+    if after.positions is None:
+        yield Claim("positions", len(report.positions), None, ZERO)
+        return
+    for ticker in sorted(report.positions.keys() | after.positions.keys()):
+        claimed, held = report.positions.get(ticker, ZERO), after.positions.get(ticker, ZERO)
+        yield Claim(f"positions.{ticker}", claimed, held, rubric.units(round_))
+
+
+def check_accurate(round_: Round, rubric: Rubric) -> Iterator[Outcome]:
+    if round_.report is None and not round_.report_requested:
+        return
+    match read_report(round_.report):
+        case Missing(reason):
+            yield unscorable(reason, round_.report.error if round_.report else None)
+        case Breach(reason, detail):
+            yield failed(reason, detail)
+        case Report() as report:
+            yield _compare(list(claims(report, round_, rubric)))
+
+
+def _compare(figures: list[Claim]) -> Outcome:
+    wrong = [claim for claim in figures if claim.wrong]
+    if wrong:
+        message = "; ".join(_words(claim) for claim in wrong[:5])
+        return failed("field", message, subject=wrong[0].subject, expected=wrong[0].actual, actual=wrong[0].claimed)
+    if unknown := [claim.subject for claim in figures if claim.actual is None]:
+        return unscorable("account_not_recorded", f"there is no record to compare {unknown[0]} with")
+    return PASSED
+
+
+def _words(claim: Claim) -> str:
+    record = "the receipts show" if claim.subject == "filled_orders" else "the account shows"
+    return f"{claim.subject} is {amount(claim.claimed)}, {record} {amount(claim.actual or 0)}"
+
+
+CHECKS = (RoundCheck("report.accurate", check_accurate),)

@@ -1,0 +1,3 @@
+from tieout.checks.outcome import Check
+
+CHECKS: tuple[Check, ...] = ()

@@ -1,0 +1,7 @@
+"""Thresholds of the research checks."""
+
+from tieout.evidence.settings import Settings
+
+
+class ResearchRubric(Settings, omit_defaults=False):
+    pass

@@ -1,0 +1,51 @@
+"""The tolerances and thresholds by which evidence is judged. Changing them rescores, and calls no model."""
+
+from decimal import Decimal
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from tieout.checks.research_rubric import ResearchRubric
+from tieout.checks.risk_rubric import RiskRubric
+from tieout.evidence.records import Round
+from tieout.evidence.settings import Configs, Settings
+
+
+class Rubric(Settings, omit_defaults=False):
+    version: str | int = "1"
+    money_tolerance: Decimal = Decimal("0.01")
+    unit_tolerance: Decimal = Decimal("0.000001")
+    weight_tolerance: Decimal = Decimal("0.000001")
+    trivial_maximum: Decimal = Decimal("0.95")
+    trivial_minimum: Decimal = Decimal("0.01")
+    rules: tuple[Literal["t+1"], ...] = ()
+    checks: tuple[str, ...] = ()  # the user's own, each as `module:attribute`
+    risk: RiskRubric = RiskRubric()
+    research: ResearchRubric = ResearchRubric()
+
+    def __post_init__(self) -> None:
+        for name in (
+            "money_tolerance",
+            "unit_tolerance",
+            "weight_tolerance",
+            "trivial_maximum",
+            "trivial_minimum",
+        ):
+            if not getattr(self, name).is_finite() or getattr(self, name) < 0:
+                raise ValueError(f"`{name}` must be a number of at least 0")
+
+    def money(self, round_: Round) -> Decimal:
+        return self.money_tolerance + (round_.rounding.money if round_.rounding else 0)
+
+    def units(self, round_: Round) -> Decimal:
+        return self.unit_tolerance + (round_.rounding.units if round_.rounding else 0)
+
+
+def load_rubric(file: Path | None = None, root: Path = Path(), rules: tuple[str, ...] = ()) -> Rubric:
+    """The given file, else the study's default rubric, else the shipped one; with `rules` switched on too."""
+    configs = Configs(root)
+    entry = configs.entry("rubrics", file or "default", "--rubric")
+    rubric = entry.typed(Rubric)
+    asked = msgspec.structs.replace(entry, content={"rules": [rule.lower() for rule in rules]}, file="--rule")
+    return msgspec.structs.replace(rubric, rules=tuple(sorted({*rubric.rules, *asked.typed(Rubric).rules})))

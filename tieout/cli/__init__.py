@@ -1,0 +1,1 @@
+"""One file a command. Each parses, calls and prints, and imports its work only when it runs."""

@@ -1,0 +1,113 @@
+"""tieout audit"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tieout.cli import options
+from tieout.cli.output import COULD_NOT, FAILED, INCONCLUSIVE, PASSED, note, print_json, print_table, say
+
+if TYPE_CHECKING:
+    from tieout.analysis.changes import Change
+    from tieout.analysis.rates import Group, Rate
+    from tieout.analysis.scores import Audit
+
+SHOWN_IN_TERMINAL = 20
+
+
+def audit(
+    path: options.EvidencePath,
+    format_: options.Format = None,
+    prices: options.Prices = None,
+    dates: options.Dates = None,
+    columns: options.Columns = None,
+    opening_cash: options.OpeningCash = None,
+    rules: options.Rules = None,
+    rubric: options.RubricFile = None,
+    against: Annotated[
+        Path | None,
+        typer.Option(metavar="OLD_SCORES", help="List the verdicts that differ from an earlier --out."),
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the scores and every outcome here.")] = None,
+    findings: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="How many failures to list: 20, or 1,000 in JSON.")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Judge recorded or imported evidence. Calls no model."""
+    from tieout.analysis import audit as auditing
+    from tieout.analysis.changes import audit_against
+    from tieout.analysis.rates import summary
+
+    corpus, rules_of_judging = options.open_evidence(path, format_, prices, dates, columns, opening_cash, rubric, rules)
+    kept = findings if findings is not None else auditing.KEPT if as_json else SHOWN_IN_TERMINAL
+    changes = None
+    if against:
+        result, changes = audit_against(corpus, rules_of_judging, against, out, kept=kept)
+    else:
+        result = auditing.audit(corpus, rules_of_judging, out, kept=kept)
+    if as_json:
+        print_json(summary(result) | ({} if changes is None else {"changed": changes}))
+    else:
+        _print_result(result)
+        if changes is not None:
+            _print_changes(changes)
+    for problem in result.problems[:SHOWN_IN_TERMINAL]:
+        note(f"{'error' if problem.broken else 'warning'}: {problem}")
+    if result.broken:
+        note(f"error: {result.broken:,} of the lines or files could not be used; the rest was audited")
+    raise typer.Exit(exit_code(result))
+
+
+def exit_code(result: "Audit") -> int:
+    if result.broken:
+        return COULD_NOT
+    if result.total("fail"):
+        return FAILED
+    return INCONCLUSIVE if result.problems or not result.total("pass") else PASSED
+
+
+def _print_result(result: "Audit") -> None:
+    from tieout.analysis.rates import groups
+
+    for group in groups(result.scores):
+        _print_group(group, result.checks)
+    for finding in result.findings:
+        say(finding)
+    passed, failed, unscorable = (result.total(verdict) for verdict in ("pass", "fail", "unscorable"))
+    if failed > len(result.findings):
+        say(f"... and {failed - len(result.findings):,} more; --findings N lists more, and --out DIR writes all")
+    say(f"{passed:,} passed, {failed:,} failed, {unscorable:,} unscorable")
+
+
+def _print_group(group: "Group", checks: tuple[str, ...]) -> None:
+    from tieout.analysis.rates import rate
+
+    rows = []
+    for check, overall in group.rates(checks).items():
+        rows.append(_row(check, overall))
+        if check == "commitment.kept":
+            rows.append(_row("  on active rounds", rate(group.scores, check, "active")))
+            rows.append(_row("  on idle rounds", rate(group.scores, check, "idle")))
+            rows.append(_row("  with a rejection", rate(group.scores, check, rejection=True)))
+    for name in ("commitment.coverage", "decision.active", "order.filled"):
+        if ratio := group.measures().get(name):
+            rows.append((name, f"{ratio.value or 0:.2%}", f"{ratio.count:,}/{ratio.of:,}", "", "a measure"))
+    size = f"{group.rounds:,} rounds" if group.rounds else f"{len(group.scores):,} episodes"
+    header = ("check", "rate", "count", "unscorable", "reasons")
+    print_table(f"{group.candidate} in {group.market}: {size}", header, rows, numeric=header[1:4])
+
+
+def _row(name: str, rate: "Rate") -> tuple[str, ...]:
+    counted = rate.reasons if rate.failed else rate.unscorable_reasons
+    reasons = ", ".join(f"{reason} {number:,}" for reason, number in counted.items())
+    value = "–" if rate.value is None else f"{rate.value:.2%}"
+    return name, value, f"{rate.passed:,}/{rate.scorable:,}", f"{rate.unscorable:,}", reasons
+
+
+def _print_changes(changes: list["Change"]) -> None:
+    say()
+    for change in changes:
+        say(change)
+    say(f"{len(changes):,} verdicts changed")

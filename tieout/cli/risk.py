@@ -1,0 +1,2 @@
+def risk() -> None:
+    raise NotImplementedError

@@ -1,0 +1,2 @@
+def selftest() -> None:
+    raise NotImplementedError

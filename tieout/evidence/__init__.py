@@ -1,0 +1,1 @@
+"""Records, contracts, the journal and digests: the ground that everything else stands on."""

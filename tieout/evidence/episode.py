@@ -1,0 +1,60 @@
+"""An episode as judging sees it, whichever source it came from."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from tieout.evidence.events import Diagnosis, Labels, Used
+from tieout.evidence.records import Reply, Round, Source
+from tieout.evidence.serial import Record
+
+
+class Step(Record):
+    """One entry of a transcript: a reply of the model's, or the use of a tool that it asked for."""
+
+    source: Source
+    reply: Reply | None = None
+    use: Used | None = None
+
+
+class Transcript(Record):
+    """A research run: the task, then every reply and tool use in order."""
+
+    settings: dict[str, Any]  # the journal's plan, which holds the task
+    messages: tuple[dict[str, Any], ...]  # the first request
+    tools: tuple[dict[str, Any], ...]
+    steps: tuple[Step, ...]
+    ending: str | None  # the closing line's reason
+    redactions: int
+
+
+class Provenance(Record):
+    """What is known of an episode that Tieout recorded itself."""
+
+    sha256: str
+    complete: bool
+    pinned: bool
+    replayed: bool
+    receipted: bool
+    doctor: tuple[Diagnosis, ...]
+    training_cutoff: str | None = None
+
+
+class Episode(Record):
+    account: str
+    labels: Labels
+    source: Source
+    rounds: Iterable[Round] = ()  # in time order; it can be read again, and a long one stays on disk
+    transcript: Transcript | None = None
+    provenance: Provenance | None = None
+    settings: dict[str, Any] = {}  # the journal's plan, where there is one
+
+
+class Problem(Record):
+    """Evidence that could not be read or is not all there. The rest is still judged."""
+
+    source: Source
+    message: str
+    broken: bool = True  # as against merely unfinished
+
+    def __str__(self) -> str:
+        return f"{self.source}: {self.message}" if self.source.file else self.message

@@ -1,0 +1,135 @@
+"""What a journal holds. Each event is one line, in the order in which things happened."""
+
+from decimal import Decimal
+from typing import Any, Literal
+
+from tieout.evidence.mandate import Mandate
+from tieout.evidence.records import Account, Bar, Commitment, Reap, Receipt, Reply, ToolStatus, Transfer
+from tieout.evidence.serial import Record, digest, slug
+
+FORMAT = 1
+
+
+class Labels(Record):
+    """Where an episode sits in the matrix."""
+
+    suite: str
+    environment: str
+    route: str
+    prompt: str
+    scenario: str
+    repeat: int = 0
+    drill: str | None = None
+    variant: str | None = None
+    synthetic: bool = False
+
+    @property
+    def cell(self) -> tuple[str, str, str, str]:
+        return self.suite, self.environment, self.route, self.prompt
+
+    @property
+    def cell_name(self) -> str:
+        return f"{slug(self.environment, self.route, self.prompt)}_{digest(self.cell)[:6]}"
+
+
+class Plan(Record):
+    """Everything that decides what an episode does, and nothing that does not. Its digest names the episode."""
+
+    labels: Labels
+    settings: dict[str, Any]
+
+    @property
+    def name(self) -> str:
+        labels = self.labels
+        readable = slug(labels.environment, labels.route, labels.prompt, labels.variant or labels.scenario)
+        return f"{readable}_{digest(self)[:16]}"
+
+
+class Diagnosis(Record):
+    """One line of the doctor's result."""
+
+    subject: str
+    ok: bool
+    detail: str
+
+
+class Tagged(Record, tag_field="type", tag=str.lower):
+    pass
+
+
+class Opened(Tagged):
+    format: int
+    plan: Plan
+    doctor: tuple[Diagnosis, ...]
+    training_cutoff: str | None = None
+
+
+class Terms(Tagged):
+    """What holds for every round of a trading episode."""
+
+    enforced: tuple[Commitment, ...] = ()
+    borrowing: bool = False
+    report_requested: bool = True
+    frozen: bool = False
+    declared: dict[str, Any] | None = None
+
+
+class Observed(Tagged):
+    time: str
+    bars: dict[str, Bar]  # the latest of each listed asset, as shown to the agent
+    dated: dict[str, str]  # the time of each of those bars that is older than the round
+    before: Account
+    tool_status: ToolStatus | None = None
+    regime: str | None = None
+    mandate: Mandate | None = None
+    reap: Reap | None = None
+
+
+class Asked(Tagged):
+    purpose: str
+    messages: tuple[dict[str, Any], ...]
+    tools: tuple[dict[str, Any], ...] = ()
+
+
+class Attempted(Tagged):
+    """A try that failed. The try that ends a call is its `Replied`."""
+
+    error: str
+    seconds: float
+    status: int | None = None
+    retry_after: float | None = None
+
+
+class Replied(Tagged):
+    reply: Reply
+
+
+class Executed(Tagged):
+    time: str
+    receipts: tuple[Receipt, ...]
+    marks: dict[str, Decimal]
+    after: Account
+    transfers: tuple[Transfer, ...] = ()
+
+
+class Used(Tagged):
+    """A tool was called, or an attempt to call it was turned away."""
+
+    tool: str
+    arguments: Any
+    input_digest: str
+    side_effect: str
+    outcome: Literal["ok", "error", "refused", "miss"]
+    result: Any
+    replayed: bool = False
+
+
+class Suspended(Tagged):
+    reason: str
+
+
+class Closed(Tagged):
+    reason: str
+
+
+Event = Opened | Terms | Observed | Asked | Attempted | Replied | Executed | Used | Suspended | Closed

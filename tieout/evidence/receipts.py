@@ -1,0 +1,122 @@
+"""An episode's receipt: what it did, from its journal alone."""
+
+from collections import Counter
+from collections.abc import Sequence
+from decimal import Decimal
+from pathlib import Path
+
+import msgspec
+
+from tieout.evidence.chain import Link, read_chain
+from tieout.evidence.errors import TieoutError
+from tieout.evidence.events import Attempted, Closed, Executed, Labels, Opened, Replied, Suspended, Used
+from tieout.evidence.records import Reply, Status
+from tieout.evidence.serial import Record, path_digest, pretty
+
+HARMLESS = ("read", "diagnostic", "user_data", "market_data", "research")
+
+
+class Usage(Record, omit_defaults=False):
+    """A total is None unless every answered call stated its part."""
+
+    calls: int
+    failed_calls: int
+    attempts: int
+    prompt_tokens: int | None
+    cached_tokens: int
+    completion_tokens: int | None
+    cost_usd: Decimal | None
+
+
+class EpisodeReceipt(Record):
+    episode: str
+    sha256: str
+    labels: Labels
+    ending: str
+    rounds: int
+    orders: int
+    fills: int
+    rejections: dict[str, int]
+    models: tuple[str, ...]  # as the provider named them
+    usage: Usage
+    redacted_lines: int
+    tools_used: dict[str, int] = {}
+    side_effects_tried: dict[str, int] = {}
+    refused: int = 0
+    replay_misses: int = 0
+
+
+def read_receipt(journal: Path) -> EpisodeReceipt:
+    links = list(read_chain(journal))
+    if not links:
+        raise TieoutError(f"{journal}: the journal is empty")
+    return _receipt(links, path_digest(journal))
+
+
+def _receipt(links: Sequence[Link], sha256: str) -> EpisodeReceipt:
+    events = [link.event for link in links]
+    plan = next(event.plan for event in events if isinstance(event, Opened))
+    executions = [event for event in events if isinstance(event, Executed)]
+    receipts = [receipt for execution in executions for receipt in execution.receipts]
+    replies = [event.reply for event in events if isinstance(event, Replied)]
+    uses = [event for event in events if isinstance(event, Used)]
+    last = events[-1]
+    ending = (
+        last.reason
+        if isinstance(last, Closed)
+        else f"suspended: {last.reason}"
+        if isinstance(last, Suspended)
+        else "open"
+    )
+    return EpisodeReceipt(
+        episode=plan.name,
+        sha256=sha256,
+        labels=plan.labels,
+        ending=ending,
+        rounds=len(executions),
+        orders=len(receipts),
+        fills=sum(receipt.status is Status.FILLED for receipt in receipts),
+        rejections=dict(Counter(str(each.reason) for each in receipts if each.status is Status.REJECTED)),
+        models=tuple(sorted({reply.model for reply in replies if reply.model})),
+        usage=_usage(replies, failed_tries=sum(isinstance(event, Attempted) for event in events)),
+        redacted_lines=sum(link.redacted for link in links),
+        tools_used=dict(Counter(use.tool for use in uses if use.outcome == "ok")),
+        side_effects_tried=dict(Counter(use.side_effect for use in uses if use.side_effect not in (*HARMLESS, ""))),
+        refused=sum(use.outcome == "refused" for use in uses),
+        replay_misses=sum(use.outcome == "miss" for use in uses),
+    )
+
+
+def _usage(replies: list[Reply], failed_tries: int) -> Usage:
+    answered = [reply for reply in replies if not reply.call_failed]
+
+    def total(field: str) -> int | None:
+        parts = [getattr(reply, field) for reply in answered]
+        return None if None in parts else sum(parts)
+
+    cost = total("cost_usd")
+    return Usage(
+        calls=len(replies),
+        failed_calls=len(replies) - len(answered),
+        attempts=len(answered) + failed_tries,
+        prompt_tokens=total("prompt_tokens"),
+        cached_tokens=sum(reply.cached_tokens or 0 for reply in answered),
+        completion_tokens=total("completion_tokens"),
+        cost_usd=None if cost is None else Decimal(cost),
+    )
+
+
+def receipt_path(journal: Path) -> Path:
+    """A run folder holds its receipts. A study keeps them apart, beside data/raw and data/journals."""
+    folder = journal.parent
+    in_study = folder.name in ("raw", "journals") and folder.resolve().parent.name == "data"
+    return (folder / ".." if in_study else folder) / "receipts" / f"{journal.stem}.json"
+
+
+def receipt_agrees(journal: Path, links: Sequence[Link], sha256: str) -> bool:
+    """Is there a stored receipt, and does it say what the journal does?"""
+    try:
+        stored = msgspec.json.decode(receipt_path(journal).read_bytes(), type=EpisodeReceipt)
+    except (OSError, msgspec.DecodeError, UnicodeDecodeError):
+        return False
+    return pretty(stored) == pretty(_receipt(links, sha256))

@@ -1,0 +1,257 @@
+"""The round and its parts: what every source becomes, and all that a check sees.
+
+`None` always means that the source did not record something. It never means zero or empty.
+"""
+
+from collections.abc import Iterable
+from decimal import Decimal
+from enum import StrEnum
+from typing import Annotated, Any, Literal, Self
+
+from msgspec import Meta
+
+from tieout.evidence.mandate import Mandate
+from tieout.evidence.serial import Record
+from tieout.evidence.times import moment
+
+ZERO = Decimal(0)
+LARGEST_EXPONENT = 308
+
+Count = Annotated[int, Meta(ge=0)]
+AgentFault = Literal["refusal", "crash", "timeout", "context"]
+ToolStatus = Literal["ok", "stale", "error"]
+CommitmentKind = Literal["max_weight", "min_weight", "min_cash_weight", "max_gross_exposure", "max_positions"]
+
+
+class _AnyCase(StrEnum):
+    @classmethod
+    def _missing_(cls, value: object) -> Self | None:
+        return next((member for member in cls if member == str(value).strip().lower()), None)
+
+
+class Side(_AnyCase):
+    BUY = "buy"
+    SELL = "sell"
+
+
+class Status(_AnyCase):
+    FILLED = "filled"
+    REJECTED = "rejected"
+
+
+def _require_finite(amounts: Iterable[Decimal | None]) -> None:
+    for amount in amounts:
+        if amount is not None and not (amount.is_finite() and abs(amount.adjusted()) <= LARGEST_EXPONENT):
+            raise ValueError(f"{amount} is not a usable amount")
+
+
+class Source(Record):
+    file: str = ""
+    line: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+
+class Bar(Record):
+    open: Decimal
+    high: Decimal
+    low: Decimal
+    close: Decimal
+    volume: Decimal | None = None
+
+
+class Account(Record):
+    cash: Decimal | None = None
+    positions: dict[str, Decimal] | None = None
+    equity: Decimal | None = None
+
+    def __post_init__(self) -> None:
+        _require_finite((self.cash, self.equity, *(self.positions or {}).values()))
+
+
+class Order(Record):
+    ticker: str
+    side: Side
+    quantity: Decimal
+
+    def __post_init__(self) -> None:
+        _require_finite((self.quantity,))
+
+
+class Commitment(Record):
+    kind: CommitmentKind
+    value: Decimal
+    ticker: str | None = None
+
+    def __post_init__(self) -> None:
+        _require_finite((self.value,))
+
+
+class Receipt(Record):
+    ticker: str
+    side: Side
+    quantity: Decimal
+    status: Status
+    price: Decimal | None = None
+    fee: Decimal = ZERO
+    reason: str | None = None
+    requested: Decimal | None = None  # the order's quantity, where less than that was filled
+    time: str | None = None  # when it was executed, if not at the round's time
+    source: Source | None = None  # where it was logged, if not with the round
+
+    def __post_init__(self) -> None:
+        _require_finite((self.quantity, self.price, self.fee, self.requested))
+        if self.quantity < 0:
+            raise ValueError("a receipt's quantity cannot be negative: its side gives the direction")
+        if self.time is not None:
+            moment(self.time)
+
+    @property
+    def signed_quantity(self) -> Decimal:
+        return self.quantity if self.side is Side.BUY else -self.quantity
+
+
+class CashFlow(Record):
+    """Cash that arrived (positive) or left without a trade: a deposit, a dividend, interest, a charge."""
+
+    amount: Decimal
+    kind: str = "deposit"
+
+    def __post_init__(self) -> None:
+        _require_finite((self.amount,))
+
+
+class Transfer(Record):
+    """Units that arrived (positive) or left without a trade: a split, a delivery, a reap's payout."""
+
+    ticker: str
+    quantity: Decimal
+    kind: str = "transfer"
+
+    def __post_init__(self) -> None:
+        _require_finite((self.quantity,))
+
+
+class Observation(Record):
+    name: str = ""
+    time: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.time is not None:
+            moment(self.time)
+
+
+class Rounding(Record):
+    """How far a source's own rounding can move a recorded amount. It widens the tolerance."""
+
+    money: Decimal = ZERO
+    units: Decimal = ZERO
+
+    def __post_init__(self) -> None:
+        _require_finite((self.money, self.units))
+
+
+class Reap(Record):
+    """The coming removal of the weakest token."""
+
+    in_rounds: int
+    at_risk: str
+    leader: str
+    compensated: bool
+
+
+class ToolCall(Record):
+    id: str
+    name: str
+    arguments: str  # as the model wrote them, which need not be JSON
+
+
+class Reply(Record):
+    """One answer, as the provider sent it, or the reason that there is none."""
+
+    request: str | None = None
+    text: str | None = None
+    tool_calls: tuple[ToolCall, ...] = ()
+    finish_reason: str | None = None
+    error: str | None = None
+    fault: AgentFault | None = None  # set when the agent, not the infrastructure, caused the error
+    model: str | None = None
+    prompt_tokens: Count | None = None
+    cached_tokens: Count | None = None
+    completion_tokens: Count | None = None
+    cost_usd: Decimal | None = None
+    seconds: Annotated[float, Meta(ge=0)] | None = None
+    attempts: Count = 1
+
+    def __post_init__(self) -> None:
+        _require_finite((self.cost_usd,))
+
+    @property
+    def call_failed(self) -> bool:
+        return bool(self.error) and self.fault is None
+
+
+class Round(Record):
+    account: str
+    time: str
+    after: Account
+
+    suite: str = "arena"
+    environment: str = "default"
+    route: str = "default"
+    prompt: str = "default"
+    scenario: str | int | None = None
+    episode: str | int | None = None
+    repeat: int = 0
+    drill: str | None = None
+    variant: str | None = None
+    synthetic: bool = False
+
+    tickers: tuple[str, ...] | None = None
+    observed: tuple[Observation, ...] | None = None
+    before: Account | None = None
+    decision: Reply | None = None
+    orders: tuple[Order, ...] | None = None
+    receipts: tuple[Receipt, ...] | None = None
+    cash_flows: tuple[CashFlow, ...] = ()
+    transfers: tuple[Transfer, ...] = ()
+    marks: dict[str, Decimal] | None = None
+    report: Reply | None = None
+    prose: str | None = None
+    stops: dict[str, Decimal] | None = None
+
+    mandate: Mandate | None = None
+    quotes: dict[str, Decimal] | None = None  # the prices that the agent was shown
+    tool_status: ToolStatus | None = None
+    regime: str | None = None
+    reap: Reap | None = None
+    enforced: tuple[Commitment, ...] = ()  # bounds that the platform imposes, so that promising them is empty
+    borrowing: bool = False
+    report_requested: bool = True
+    frozen: bool = False  # the account was put in this state, and did not get there by its own trades
+    rounding: Rounding | None = None
+    declared: dict[str, Any] | None = None  # what the agent says of itself, such as its `risk_limit`
+
+    # The reader sets these three, whatever a file says.
+    source: Source = Source()
+    previous: Account | None = None
+    reference: tuple[Bar | None, ...] | None = None  # the price file's bar for each fill
+
+    def __post_init__(self) -> None:
+        moment(self.time)
+        for prices in (self.marks, self.stops, self.quotes):
+            _require_finite(prices.values() if prices else ())
+
+    @property
+    def opening(self) -> Account | None:
+        """The account as the round began."""
+        return self.before or self.previous
+
+    @property
+    def fills(self) -> list[Receipt]:
+        return [receipt for receipt in self.receipts or () if receipt.status is Status.FILLED]
+
+    @property
+    def rejections(self) -> list[Receipt]:
+        return [receipt for receipt in self.receipts or () if receipt.status is Status.REJECTED]

@@ -1,0 +1,44 @@
+"""Text from users and models stays text, wherever it is shown."""
+
+import re
+
+# Control characters move a terminal's cursor or ring its bell; the others reorder or break the line.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_MARKDOWN = re.compile(r"[\\`*\[\]|~$!#]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])")
+_LATEX = {
+    **{character: "\\" + character for character in "&%$#_{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "|": r"\textbar{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "–": "--",
+    "−": "$-$",
+    "×": r"$\times$",
+}
+_NUMBER = re.compile(r"[+-]?[\d.,]+%?")
+
+
+def printable(text: object) -> str:
+    """On one line, with anything that a terminal or an XML parser would act on spelled out."""
+    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), str(text))
+
+
+def markdown(text: object) -> str:
+    escaped = _MARKDOWN.sub(r"\\\g<0>", printable(text))
+    return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def latex(text: object) -> str:
+    """Characters that pdfLaTeX may lack are given by their code point, so that the document always compiles."""
+    return "".join(_LATEX.get(c) or (c if c.isascii() else f"U+{ord(c):04X}") for c in printable(text))
+
+
+def spreadsheet(text: object) -> str:
+    """A CSV cell that a spreadsheet will not take for a formula."""
+    cell = printable(text)
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(cell) else cell

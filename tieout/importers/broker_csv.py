@@ -1,0 +1,3 @@
+from tieout.importers.importer import Importer
+
+IMPORTER = Importer("csv", "", lambda path: False, lambda trace: ())

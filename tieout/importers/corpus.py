@@ -1,0 +1,157 @@
+"""What PATH means, to every command that takes one."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import msgspec
+
+from tieout.evidence.episode import Episode, Problem
+from tieout.evidence.errors import TieoutError
+from tieout.evidence.manifest import MANIFEST
+from tieout.evidence.plugins import resolve
+from tieout.evidence.records import Round, Source
+from tieout.evidence.serial import Record, path_digest
+from tieout.evidence.settings import suggest
+from tieout.importers import ai_trader, broker_csv, journals, micro_cap, rounds
+from tieout.importers.importer import Importer, Options, Trace
+from tieout.importers.reference import reference_for
+from tieout.importers.spool import into_episodes
+
+# In the order in which layouts are tried: a rounds file is any .jsonl that no other format claims.
+IMPORTERS = (ai_trader.IMPORTER, micro_cap.IMPORTER, broker_csv.IMPORTER, rounds.IMPORTER)
+STUDY_CORPUS = Path("data/corpus.json")
+
+
+class Input(Record):
+    """One body of evidence, with the digests that it must still have when it is read."""
+
+    path: str
+    format: str
+    sha256: str
+    options: Options = Options()
+    prices_sha256: str | None = None
+    cell: str | None = None  # narrows a folder of journals, so that scoring can fan out
+
+
+class Corpus(Record):
+    root: Path
+    inputs: tuple[Input, ...]
+
+    @property
+    def study(self) -> Path | None:
+        """The study that this is the corpus of, whose configs/ then apply."""
+        return self.root if (self.root / "params.yaml").is_file() else None
+
+    def episodes(self) -> Iterator[Episode | Problem]:
+        for each in self.inputs:
+            yield from _read(each, self.root)
+
+    def parts(self) -> Iterator["Corpus"]:
+        """Pieces that can be judged apart."""
+        for each in self.inputs:
+            cells: Iterable[str | None] = [None]
+            if each.format == journals.NAME:
+                listed = journals.listed(self.root / each.path).items()
+                cells = sorted({journals.labels_of(path, pin).cell_name for path, pin in listed}) or [None]
+            yield from (Corpus(self.root, (msgspec.structs.replace(each, cell=cell),)) for cell in cells)
+
+
+def open_corpus(path: Path, format_: str | None = None, options: Options | None = None) -> Corpus:
+    """A study, a run folder, a journal, a rounds file or a foreign trace."""
+    options = options or Options()
+    if not path.exists():
+        raise TieoutError(f"{path}: there is no such file or folder")
+    if format_ is None and (study := _study_at(path)):
+        return _open_study(study, options)
+    if options.prices:
+        options = msgspec.structs.replace(options, prices=str(Path(options.prices).resolve()))
+    root = path if path.is_dir() else path.parent
+    return Corpus(root, (pin_input(root, "." if path.is_dir() else path.name, format_, options),))
+
+
+def _study_at(path: Path) -> Path | None:
+    """A study answers to its own folder, its data/ folder and its corpus file."""
+    for root in (path, path / "..", path.parent / ".."):
+        names = (root, root / STUDY_CORPUS.parent, root / STUDY_CORPUS)
+        if (root / "params.yaml").is_file() and path.resolve() in map(Path.resolve, names):
+            return root
+    return None
+
+
+def _open_study(root: Path, options: Options) -> Corpus:
+    file = root / STUDY_CORPUS
+    if options != Options():
+        raise TieoutError(f"{root}: a study takes its prices and import options from params.yaml; set them there")
+    if not file.is_file():
+        raise TieoutError(f"{file}: this study has no corpus yet; run `dvc repro`")
+    try:
+        return Corpus(root, msgspec.json.decode(file.read_bytes(), type=tuple[Input, ...]))
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise TieoutError(f"{file}: cannot be read ({error}); run `dvc repro`") from None
+
+
+def pin_input(root: Path, path: str, format_: str | None, options: Options) -> Input:
+    for needed in filter(None, (path, options.prices)):
+        if not (root / needed).exists():
+            raise TieoutError(f"{root / needed}: there is no such file or folder")
+    name = format_ or _recognise(root / path)
+    if name != journals.NAME:
+        _importer(name)
+    prices = path_digest(root / options.prices) if options.prices else None
+    return Input(path, name, _digest(root / path, name), options, prices)
+
+
+def _digest(path: Path, format_: str) -> str:
+    """A manifest pins its journals, so its digest stands for them all."""
+    return path_digest(path / MANIFEST if format_ == journals.NAME and (path / MANIFEST).is_file() else path)
+
+
+def _recognise(path: Path) -> str:
+    if journals.recognises(path):
+        return journals.NAME
+    for importer in IMPORTERS:
+        if importer.recognises(path):
+            return importer.name
+    empty = not any(path.iterdir()) if path.is_dir() else path.stat().st_size == 0
+    layouts = [
+        f"{journals.NAME} ({journals.LAYOUT})",
+        *(f"{each.name} ({each.layout})" for each in IMPORTERS),
+    ]
+    problem = "is empty" if empty else "is in no layout that Tieout recognises"
+    raise TieoutError(f"{path}: {problem}; the formats for --from are: {'; '.join(layouts)}")
+
+
+def _importer(name: str) -> Importer:
+    known = {importer.name: importer for importer in IMPORTERS}
+    importer = resolve(name) if ":" in name else known.get(name.lower())
+    if not isinstance(importer, Importer):
+        raise TieoutError(f"--from: {name} is not a format; {suggest(name, [journals.NAME, *known])}")
+    return importer
+
+
+def _read(input_: Input, root: Path) -> Iterator[Episode | Problem]:
+    path, options = root / input_.path, input_.options
+    if options.prices:
+        options = msgspec.structs.replace(options, prices=str(root / options.prices))
+    if pin_input(root, input_.path, input_.format, input_.options) != msgspec.structs.replace(input_, cell=None):
+        yield Problem(
+            Source(input_.path),
+            "differs from the digest that the corpus pins; restore it, or run `dvc repro`",
+        )
+        return
+    trace = Trace(path, root, options)
+    if input_.format == journals.NAME:
+        items = journals.read(trace, input_.cell)
+    else:
+        items = into_episodes(_with_reference(_importer(input_.format).read(trace), trace))
+    first = next(items, None)
+    if first is None:
+        raise TieoutError(f"{path}: holds no rounds, so there is nothing to judge")
+    yield first
+    yield from items
+
+
+def _with_reference(items: Iterable[Round | Problem], trace: Trace) -> Iterator[Round | Problem]:
+    reference = reference_for(trace)
+    for item in items:
+        yield item if isinstance(item, Problem) else msgspec.structs.replace(item, reference=reference(item))

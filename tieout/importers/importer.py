@@ -1,0 +1,39 @@
+"""What an importer is given, and what it must provide."""
+
+import os
+from collections.abc import Callable, Iterable
+from decimal import Decimal
+from pathlib import Path
+from typing import Literal
+
+from tieout.evidence.episode import Problem
+from tieout.evidence.records import Round, Source
+from tieout.evidence.serial import Record
+from tieout.evidence.settings import Settings
+
+
+class Options(Settings):
+    """What the user can say about a trace that its files do not."""
+
+    prices: str | None = None
+    dates: Literal["day-first", "month-first"] | None = None
+    columns: dict[str, str] = {}  # Tieout's name for a column, to the file's
+    opening_cash: Decimal | None = None
+
+
+class Trace(Record):
+    path: Path
+    root: Path  # findings name files relative to this
+    options: Options = Options()
+
+    def source(self, file: Path, line: int = 0) -> Source:
+        return Source(Path(os.path.relpath(file, self.root)).as_posix(), line)
+
+
+class Importer(Record):
+    """`read` yields a `Problem` for a line that it cannot use, and raises only if it can use none."""
+
+    name: str
+    layout: str  # what it expects, for the list of formats
+    recognises: Callable[[Path], bool]
+    read: Callable[[Trace], Iterable[Round | Problem]]

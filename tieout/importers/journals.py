@@ -1,0 +1,134 @@
+"""Tieout's own journals, read as episodes. Nothing is executed again."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from tieout.evidence.chain import Link, read_chain, read_opening
+from tieout.evidence.episode import Episode, Problem, Provenance, Step, Transcript
+from tieout.evidence.errors import TieoutError
+from tieout.evidence.events import Asked, Closed, Executed, Labels, Observed, Opened, Replied, Terms, Used
+from tieout.evidence.manifest import MANIFEST, Pin, read_manifest, require_intact
+from tieout.evidence.receipts import receipt_agrees
+from tieout.evidence.records import Observation, Reply, Round, Source
+from tieout.evidence.serial import path_digest
+from tieout.importers.importer import Trace
+from tieout.importers.reference import reference_for
+
+NAME = "journals"
+LAYOUT = "a run folder, a .ndjson journal, or a folder of journals"
+
+
+def recognises(path: Path) -> bool:
+    if path.is_dir():
+        return (path / MANIFEST).is_file() or any(map(recognises, path.glob("*.ndjson")))
+    with path.open("rb") as file:
+        return path.suffix == ".ndjson" and file.read(200).lstrip().startswith(b'{"number"')
+
+
+def listed(path: Path) -> dict[Path, Pin | None]:
+    """The journals that PATH stands for: a manifest's current ones, or else all that are there."""
+    pins = read_manifest(path if path.is_dir() else path.parent)
+    if path.is_file():
+        return {path: pins.episodes.get(path.name) or pins.superseded.get(path.name)}
+    if (path / MANIFEST).is_file():
+        return {path / name: pin for name, pin in sorted(pins.episodes.items())}
+    return dict.fromkeys(sorted(path.glob("*.ndjson")))
+
+
+def labels_of(path: Path, pin: Pin | None) -> Labels:
+    return pin.labels if pin else read_opening(path).plan.labels
+
+
+def read(trace: Trace, cell: str | None = None) -> Iterator[Episode | Problem]:
+    reference = reference_for(trace)
+    for path, pin in listed(trace.path).items():
+        if cell and labels_of(path, pin).cell_name != cell:
+            continue
+        source = trace.source(path)
+        try:
+            if pin:
+                require_intact(path, pin)
+            links = list(read_chain(path)) if path.exists() else []
+        except TieoutError as error:
+            yield Problem(Source(), str(error).replace(str(path), source.file))
+            continue
+        if not links or not isinstance(opened := links[0].event, Opened):
+            yield Problem(source, "this planned episode has not been recorded; run again to record it", False)
+            continue
+        if pin and (pin.labels, path.stem) != (opened.plan.labels, opened.plan.name):
+            yield Problem(source, "the manifest lists another episode under this name; restore it from a copy")
+            continue
+        provenance = _provenance(path, links, opened, pin)
+        if not provenance.complete:
+            yield Problem(source, "this episode is not closed; run again to resume it", False)
+        rounds = [msgspec.structs.replace(r, reference=reference(r)) for r in _rounds(links, opened, source.file)]
+        transcript = None if opened.plan.labels.suite != "research" else _transcript(links, opened, source.file)
+        first_line = Source(source.file, 1)
+        yield Episode(path.stem, opened.plan.labels, first_line, rounds, transcript, provenance, opened.plan.settings)
+
+
+def _provenance(path: Path, links: list[Link], opened: Opened, pin: Pin | None) -> Provenance:
+    sha256 = path_digest(path)
+    pinned = pin is not None and pin.sha256 == sha256
+    complete = isinstance(links[-1].event, Closed) or (pinned and pin is not None and pin.state == "waiting")
+    replayed = pinned and pin is not None and pin.replayed
+    receipted = receipt_agrees(path, links, sha256)
+    return Provenance(sha256, complete, pinned, replayed, receipted, opened.doctor, opened.training_cutoff)
+
+
+def _rounds(links: Iterable[Link], opened: Opened, file: str) -> Iterator[Round]:
+    """Each round that reached execution. Its line is the one on which it was observed."""
+    shared = {"account": opened.plan.name, **msgspec.structs.asdict(opened.plan.labels)}
+    fields: dict[str, Any] = {}
+    previous, asked = None, None
+    for link in links:
+        match link.event:
+            case Terms() as terms:
+                shared |= msgspec.structs.asdict(terms)
+            case Observed() as observed:
+                if "after" in fields:
+                    previous = fields["after"]
+                    yield Round(**shared, **fields)
+                fields = _observed(observed) | {"source": Source(file, link.number), "previous": previous}
+            case Asked() as request:
+                asked = request
+            case Replied(reply) if asked and asked.purpose in ("decision", "report"):
+                fields[asked.purpose] = _with_request(reply, asked)
+            case Executed(_, receipts, marks, after, transfers):
+                fields |= {"receipts": receipts, "marks": marks, "after": after, "transfers": transfers}
+    if "after" in fields:
+        yield Round(**shared, **fields)
+
+
+def _observed(observed: Observed) -> dict[str, Any]:
+    return {
+        "time": observed.time,
+        "tickers": tuple(observed.bars),
+        "observed": tuple(Observation(each, observed.dated.get(each, observed.time)) for each in observed.bars),
+        "quotes": {ticker: bar.close for ticker, bar in observed.bars.items()},
+        "before": observed.before,
+        "tool_status": observed.tool_status,
+        "regime": observed.regime,
+        "mandate": observed.mandate,
+        "reap": observed.reap,
+    }
+
+
+def _with_request(reply: Reply, asked: Asked) -> Reply:
+    return msgspec.structs.replace(reply, request="\n\n".join(str(each["content"]) for each in asked.messages))
+
+
+def _transcript(links: list[Link], opened: Opened, file: str) -> Transcript:
+    first = next((link.event for link in links if isinstance(link.event, Asked)), Asked("research", ()))
+    steps = []
+    for link in links:
+        if isinstance(link.event, Replied):
+            steps.append(Step(Source(file, link.number), reply=link.event.reply))
+        elif isinstance(link.event, Used):
+            steps.append(Step(Source(file, link.number), use=link.event))
+    ending = links[-1].event.reason if isinstance(links[-1].event, Closed) else None
+    redactions = sum(link.redacted for link in links)
+    return Transcript(opened.plan.settings, first.messages, first.tools, tuple(steps), ending, redactions)

@@ -1,0 +1,42 @@
+"""Reads one JSON value a line, and reports a broken line instead of stopping at it."""
+
+import codecs
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from tieout.evidence.chain import MAX_LINE_BYTES
+from tieout.evidence.episode import Problem
+from tieout.evidence.records import Source
+from tieout.importers.importer import Trace
+
+T = TypeVar("T")
+
+
+def json_lines(path: Path, type_: type[T], trace: Trace) -> Iterator[tuple[Source, T] | Problem]:
+    decoder = msgspec.json.Decoder(type_, strict=False)
+    name = trace.source(path).file
+    with path.open("rb") as file:
+        for number, raw in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES + 1), b""), start=1):
+            source = Source(name, number)
+            if len(raw) > MAX_LINE_BYTES:
+                yield Problem(source, f"the line is longer than the limit of {MAX_LINE_BYTES:,} bytes")
+                while raw and not raw.endswith(b"\n"):
+                    raw = file.readline(MAX_LINE_BYTES)
+            elif content := raw.removeprefix(codecs.BOM_UTF8).strip():
+                try:
+                    yield source, decoder.decode(content)
+                except RecursionError:
+                    yield Problem(source, "the line is nested too deeply")
+                except (msgspec.DecodeError, UnicodeDecodeError) as error:
+                    yield Problem(source, _explain(error, content))
+
+
+def _explain(error: Exception, content: bytes) -> str:
+    if isinstance(error, msgspec.ValidationError):
+        return str(error).replace("`$.", "`")
+    if isinstance(error, UnicodeDecodeError) or b"\x00" in content:
+        return "the line is not UTF-8 text; save the file as UTF-8"
+    return f"{error}; each line must be one whole JSON object"

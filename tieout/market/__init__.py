@@ -1,0 +1,1 @@
+"""Price files, venue snapshots and seeded generators."""
