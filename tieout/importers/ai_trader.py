@@ -1,3 +1,156 @@
-from tieout.importers.importer import Importer
+"""The ledgers of HKUDS/AI-Trader: a line for each action, with the account after it and no price or fee."""
 
-IMPORTER = Importer("ai-trader", "", lambda path: False, lambda trace: ())
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import chain, pairwise
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from tieout.evidence.episode import Problem
+from tieout.evidence.errors import TieoutError
+from tieout.evidence.records import ZERO, Account, Receipt, Round, Rounding, Side, Status
+from tieout.evidence.serial import Record
+from tieout.evidence.times import moment
+from tieout.importers.importer import Importer, Trace
+from tieout.importers.json_lines import json_lines
+
+LEDGER = "position.jsonl"
+LAYOUT = f"a market's folder, a model's folder or one {LEDGER}"
+HOLDINGS_ROUNDED = Rounding(units=Decimal("0.00005"))  # to four decimals, while amounts are logged in full
+SIDES = {"buy": Side.BUY, "sell": Side.SELL, "buy_crypto": Side.BUY, "sell_crypto": Side.SELL}
+
+
+class _Action(Record):
+    action: str
+    symbol: str | None = None
+    amount: Decimal | None = None
+
+
+class _Entry(Record):
+    date: str
+    positions: dict[str, Decimal]
+    this_action: _Action | None = None
+
+
+class _Message(Record):
+    role: str = ""
+    content: Any = None
+
+
+class _Logged(Record):
+    new_messages: tuple[_Message, ...] | _Message = ()
+
+
+def _ledgers(path: Path) -> list[Path]:
+    if path.is_file():
+        return [path]
+    places = ("", "position/", "*/position/", "*/*/position/")
+    return sorted(file for place in places for file in path.glob(place + LEDGER))
+
+
+def recognises(path: Path) -> bool:
+    if path.is_dir():
+        return bool(_ledgers(path))
+    with path.open("rb") as file:
+        start = file.read(65536)
+    return b'"CASH"' in start and b'"positions"' in start and b'"after"' not in start
+
+
+def read(trace: Trace) -> Iterator[Round | Problem]:
+    ledgers = _ledgers(trace.path)
+    if not ledgers:
+        raise TieoutError(f"{trace.path}: holds no position/{LEDGER}; point at {LAYOUT}")
+    for ledger in ledgers:
+        folder = ledger.absolute().parent.resolve()
+        model = folder.parent if folder.name == "position" else folder
+        yield from _with_prose(_rounds(ledger, model, trace), model, trace)
+
+
+def _rounds(ledger: Path, model: Path, trace: Trace) -> Iterator[Round | Problem]:
+    latest, before, empty = None, None, True
+    for line in json_lines(ledger, _Entry, trace):
+        empty = False
+        if isinstance(line, Problem):
+            before = Account()  # the state on the broken line is unknown, so the next line has nothing to tie to
+            yield line
+            continue
+        source, entry = line
+        try:
+            date = re.sub(r"(?<= )(?=\d:)", "0", entry.date)  # some runs write 9:30:00
+            # Each line follows from the one above, even if a restart set the date back, so time must not reorder them.
+            time = max(date, latest or date, key=moment)
+            holdings = {symbol: units for symbol, units in entry.positions.items() if units and symbol != "CASH"}
+            after = Account(entry.positions.get("CASH"), holdings)
+            receipts = _receipts(entry.this_action, date)
+        except ValueError as error:
+            before = Account()
+            yield Problem(source, str(error))
+            continue
+        yield Round(
+            model.name,
+            time,
+            after,
+            environment=model.parent.name,
+            episode=source.file,
+            route=model.name,
+            before=before,
+            receipts=receipts,
+            rounding=HOLDINGS_ROUNDED,
+            source=source,
+        )
+        latest, before = time, None
+    if empty:
+        yield Problem(trace.source(ledger), "the file is empty")
+
+
+def _receipts(action: _Action | None, time: str) -> tuple[Receipt, ...]:
+    if action is None or (name := action.action.strip().lower()) == "no_trade":
+        return ()
+    if name not in SIDES:
+        raise ValueError(f"{action.action[:40]!r} is not an action; use one of: {', '.join(SIDES)}, no_trade")
+    if not action.symbol or action.amount is None or not action.amount.is_finite():
+        raise ValueError(f"a {name} needs a `symbol` and an `amount`")
+    side = SIDES[name]
+    if action.amount < ZERO:  # the platform accepts these, and they trade the other way
+        side = Side.SELL if side is Side.BUY else Side.BUY
+    return (Receipt(action.symbol, side, action.amount.copy_abs(), Status.FILLED, time=time),)
+
+
+def _with_prose(items: Iterator[Round | Problem], model: Path, trace: Trace) -> Iterator[Round | Problem]:
+    """A session's prose goes with its last line, which holds the account that the session left."""
+    logs = {_digits(log.parent.name): log for log in model.glob("log/*/log.jsonl")}
+    for item, following in pairwise(chain(items, [None])):
+        if isinstance(item, Round) and getattr(following, "time", None) != item.time and _digits(item.time) in logs:
+            prose, problems = _prose(logs[_digits(item.time)], trace)
+            yield from problems
+            yield replace(item, prose=prose)
+        elif item:
+            yield item
+
+
+def _digits(time: str) -> str:
+    return re.sub(r"\D", "", time)
+
+
+def _prose(log: Path, trace: Trace) -> tuple[str | None, list[Problem]]:
+    """What the model wrote in the log's last session. Earlier ones were abandoned and run again."""
+    written: list[str] = []
+    problems = []
+    for line in json_lines(log, _Logged, trace):
+        if isinstance(line, Problem):
+            problems.append(line)
+            continue
+        messages = line[1].new_messages
+        for message in messages if isinstance(messages, tuple) else (messages,):
+            text = message.content.strip() if isinstance(message.content, str) else ""
+            if message.role == "assistant" and text:
+                written.append(text)
+            elif message.role == "user" and text and not text.startswith("Tool results"):
+                written.clear()
+    return "\n\n".join(written) or None, problems
+
+
+IMPORTER = Importer("ai-trader", LAYOUT, recognises, read)
