@@ -1,3 +1,78 @@
-from tieout.checks.outcome import Check
+"""Does each fill agree with the price file? A disagreement does not say which of the two is wrong."""
 
-CHECKS: tuple[Check, ...] = ()
+from collections.abc import Iterator
+from decimal import Decimal
+
+from tieout.checks.ledger import check_positions
+from tieout.checks.outcome import PASSED, Outcome, RoundCheck, amount, failed, unscorable
+from tieout.checks.rubric import Rubric
+from tieout.evidence.records import ZERO, Bar, Receipt, Round
+
+DISAGREES = "the price evidence disagrees"
+INCOMPLETE = "the evidence is incomplete"
+
+
+def check_agrees(round_: Round, rubric: Rubric) -> Iterator[Outcome]:
+    """A recorded price lies in its bar. Without one, the cash that moved is what the bar's open would move."""
+    fills = round_.fills
+    if round_.reference is None:
+        unpriced = (fill for fill in fills if fill.price is None)
+        yield from (unscorable("no_price_file", f"{INCOMPLETE}: no fill price; give --prices") for _ in unpriced)
+        return
+    pairs = list(zip(fills, round_.reference, strict=True))
+    implied = _implied(pairs, round_, rubric) if any(fill.price is None for fill in fills) else PASSED
+    for fill, bar in pairs:
+        if bar is None:
+            outcome = _no_bar(fill, round_)
+        else:
+            outcome = implied if fill.price is None else _recorded(fill.ticker, fill.price, bar, rubric)
+        yield outcome.at(source=fill.source) if fill.source else outcome
+
+
+def _no_bar(fill: Receipt, round_: Round) -> Outcome:
+    when = fill.time or round_.time
+    return unscorable("no_bar", f"{INCOMPLETE}: the price file has no whole bar for {fill.ticker} at {when}")
+
+
+def _recorded(ticker: str, price: Decimal, bar: Bar, rubric: Rubric) -> Outcome:
+    # Bars are made of trades or of one side's quotes, so a fill at the other side can lie just outside.
+    if bar.low * (1 - rubric.spread_tolerance) <= price <= bar.high * (1 + rubric.spread_tolerance):
+        return PASSED
+    message = (
+        f"{DISAGREES}: {ticker} filled at {amount(price)}, and traded from {amount(bar.low)} to {amount(bar.high)}"
+    )
+    nearest = bar.low if price < bar.low else bar.high
+    return failed("outside_range", message, subject=ticker, expected=nearest, actual=price)
+
+
+def _implied(pairs: list[tuple[Receipt, Bar | None]], round_: Round, rubric: Rubric) -> Outcome:
+    """One verdict for all of a round's unpriced fills, since the cash shows only their sum."""
+    opening, closing = round_.opening, round_.after
+    if opening is None or opening.cash is None or closing.cash is None:
+        return unscorable("cash_not_recorded", f"{INCOMPLETE}: no fill price, and no cash to imply one")
+    unpriced: list[tuple[Receipt, Bar]] = []
+    paid = opening.cash - closing.cash + sum(flow.amount for flow in round_.cash_flows)
+    paid -= sum(receipt.fee for receipt in round_.receipts or ())
+    for fill, bar in pairs:
+        if fill.price is not None:
+            paid -= fill.signed_quantity * fill.price
+        elif bar is None:
+            return _no_bar(fill, round_)
+        else:
+            unpriced.append((fill, bar))
+    due = sum((fill.signed_quantity * bar.open for fill, bar in unpriced), ZERO)
+    if abs(paid - due) <= rubric.money(round_):
+        return PASSED
+    fill, bar = unpriced[0]
+    if len(unpriced) == 1 and fill.quantity:
+        subject, expected, actual = fill.ticker, bar.open, Decimal(amount(paid / fill.signed_quantity))
+        message = f"{DISAGREES}: the cash implies {subject} at {amount(actual)}, and it opened at {amount(expected)}"
+    else:
+        subject, expected, actual = "cash", -due, -paid
+        message = f"{DISAGREES}: the unpriced fills moved {amount(actual)}, and at their opens move {amount(expected)}"
+    if any(outcome.verdict == "fail" for outcome in check_positions(round_, rubric)):
+        message += "; the holdings break here too, so suspect the ledger before the prices"
+    return failed("implied_price", message, subject=subject, expected=expected, actual=actual)
+
+
+CHECKS = (RoundCheck("price.agrees", check_agrees),)

@@ -1,3 +1,45 @@
+"""tieout market"""
+
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
-app = typer.Typer()
+from tieout.cli import options
+from tieout.cli.output import print_json, print_table
+
+app = typer.Typer(no_args_is_help=True, help="Work with price files.")
+
+
+@app.command()
+def show(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A price file, or a folder of them.")],
+    dates: options.Dates = None,
+    adjusted: Annotated[
+        bool, typer.Option("--adjusted", help="Scale by the adjusted close, as the arena does.")
+    ] = False,
+    as_json: options.Json = False,
+) -> None:
+    """What Tieout reads from a price file."""
+    from tieout.evidence.settings import convert
+    from tieout.importers.importer import Options
+    from tieout.market.prices import read_prices
+
+    prices = read_prices(file, convert({"dates": dates}, Options, "command line").dates, adjust=adjusted)
+    count = sum(map(len, prices.bars.values()))
+    if as_json:
+        ends = {}
+        for end, time in (("first", prices.times[0]), ("last", prices.times[-1])):
+            bar = next(series[time] for series in prices.bars.values() if time in series)
+            ends[end] = {"time": time, "open": bar.open, "high": bar.high, "low": bar.low, "close": bar.close}
+        print_json({"bars": count, "tickers": prices.tickers, **ends})
+        return
+    rows: list[tuple[object, ...]] = []
+    for ticker, series in prices.bars.items():
+        for end, time in (("first", min(series)), ("last", max(series))):
+            bar = series[time]
+            about = (ticker, f"{len(series):,}") if end == "first" else ("", "")
+            rows.append((*about, end, time, *(f"{price:f}" for price in (bar.open, bar.high, bar.low, bar.close))))
+    header = ("ticker", "bars", "", "time", "open", "high", "low", "close")
+    title = f"{file}: {count:,} bars, {'adjusted' if prices.adjusted else 'as written'}"
+    print_table(title, header, rows, numeric=("bars", *header[4:]))

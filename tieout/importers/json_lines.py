@@ -1,7 +1,9 @@
 """Reads one JSON value a line, and reports a broken line instead of stopping at it."""
 
 import codecs
+import re
 from collections.abc import Iterator
+from itertools import accumulate
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,7 +14,12 @@ from tieout.evidence.episode import Problem
 from tieout.evidence.records import Source
 from tieout.importers.importer import Trace
 
+MAX_DEPTH = 100
+
 T = TypeVar("T")
+
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?')
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 
 
 def json_lines(path: Path, type_: type[T], trace: Trace) -> Iterator[tuple[Source, T] | Problem]:
@@ -26,12 +33,20 @@ def json_lines(path: Path, type_: type[T], trace: Trace) -> Iterator[tuple[Sourc
                 while raw and not raw.endswith(b"\n"):
                     raw = file.readline(MAX_LINE_BYTES)
             elif content := raw.removeprefix(codecs.BOM_UTF8).strip():
+                if _too_deep(content):
+                    yield Problem(source, f"the line is nested deeper than the limit of {MAX_DEPTH} levels")
+                    continue
                 try:
                     yield source, decoder.decode(content)
-                except RecursionError:
-                    yield Problem(source, "the line is nested too deeply")
                 except (msgspec.DecodeError, UnicodeDecodeError) as error:
                     yield Problem(source, _explain(error, content))
+
+
+def _too_deep(content: bytes) -> bool:
+    if content.count(b"[") + content.count(b"{") <= MAX_DEPTH:
+        return False
+    brackets = _STRING.sub(b"", content).translate(None, _NOT_BRACKETS)
+    return any(depth > MAX_DEPTH for depth in accumulate(1 if bracket in b"[{" else -1 for bracket in brackets))
 
 
 def _explain(error: Exception, content: bytes) -> str:

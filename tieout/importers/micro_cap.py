@@ -1,3 +1,76 @@
-from tieout.importers.importer import Importer
+"""The two spreadsheets of LuckyOne7777/ChatGPT-Micro-Cap-Experiment, and of its many forks."""
 
-IMPORTER = Importer("micro-cap", "", lambda path: False, lambda trace: ())
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from tieout.evidence.episode import Problem
+from tieout.evidence.records import Receipt, Round, Side, Source, Status
+from tieout.importers.importer import Importer, Trace
+from tieout.importers.statements import Balance, Statement, find_file, read_tables
+from tieout.market.sheet import Row
+from tieout.market.table import TICKER, WHEN, Column, Columns, Table
+
+NAME = "micro-cap"
+# The template's script writes the second of each, and many forks keep them.
+TRADE_LOG = ("Trade Log.csv", "chatgpt_trade_log.csv")
+UPDATES = ("Daily Updates.csv", "chatgpt_portfolio_update.csv")
+
+TRADE_COLUMNS: Columns = {
+    **WHEN,
+    "ticker": Column("text", TICKER.names, required=True),
+    "bought": Column("number", "sharesbought"),
+    "buy_price": Column("number", "buyprice"),
+    "sold": Column("number", "sharessold"),  # the script adds these two with the first sale
+    "sell_price": Column("number", "sellprice"),
+}
+UPDATE_COLUMNS: Columns = {
+    **WHEN,
+    "ticker": Column("text", TICKER.names, required=True),
+    "quantity": Column("number", "shares", required=True),
+    "stop": Column("number", "stoploss"),
+    "mark": Column("number", "currentprice"),
+    "action": Column("text", "action"),
+    "cash": Column("number", "cashbalance", required=True),
+    "equity": Column("number", "totalequity"),
+}
+
+
+def recognises(path: Path) -> bool:
+    return bool(find_file(path, *TRADE_LOG) or find_file(path, *UPDATES))
+
+
+def read(trace: Trace) -> Iterator[Round | Problem]:
+    trades, updates = read_tables(trace, (TRADE_LOG, TRADE_COLUMNS), (UPDATES, UPDATE_COLUMNS))
+    statement = Statement(trace)
+    yield from statement.read_activity(trades, trades.rows, partial(_fills, trades))
+    # Running the script twice in a day restates its rows. It does not double the holdings.
+    stated = {tuple(row.cells): row for row in updates.rows}
+    yield from statement.read_balances(updates, stated.values(), partial(_update, updates))
+    yield from statement.rounds(trace.path.resolve().name, NAME)
+
+
+def _fills(table: Table, row: Row, time: str, source: Source) -> list[Receipt]:
+    ticker = table.text(row, "ticker").upper()
+    fills = [
+        Receipt(ticker, side, quantity, Status.FILLED, table.number(row, price), time=time, source=source)
+        for side, shares, price in ((Side.BUY, "bought", "buy_price"), (Side.SELL, "sold", "sell_price"))
+        if (quantity := table.number(row, shares))
+    ]
+    if not (ticker and fills):
+        raise ValueError("a trade needs a Ticker, and Shares Bought or Shares Sold")
+    return fills
+
+
+def _update(table: Table, row: Row, balance: Balance, source: Source) -> None:
+    ticker = table.text(row, "ticker").upper()
+    if not ticker:
+        raise ValueError("the row needs a Ticker, or TOTAL")
+    if ticker == "TOTAL":
+        for total in ("cash", "equity"):
+            balance.state(total, table.number(row, total), source)
+    elif "SELL" not in table.text(row, "action").upper():  # such a row shows what was sold, not what is held
+        balance.hold(ticker, *(table.number(row, name) for name in ("quantity", "mark", "stop")))
+
+
+IMPORTER = Importer(NAME, f"a folder with {TRADE_LOG[0]} and {UPDATES[0]}", recognises, read)

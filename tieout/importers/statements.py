@@ -1,0 +1,178 @@
+"""Joins an account's two tables into rounds: each balance, with the activity since the one before."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from decimal import Decimal
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from tieout.evidence.episode import Problem
+from tieout.evidence.errors import TieoutError
+from tieout.evidence.records import ZERO, Account, CashFlow, Receipt, Round, Source, Transfer
+from tieout.evidence.serial import Record
+from tieout.evidence.settings import suggest
+from tieout.evidence.times import day, moment
+from tieout.importers.importer import Trace
+from tieout.market.dates import has_clock
+from tieout.market.sheet import Row
+from tieout.market.table import Column, Columns, Table, heading, read_table
+
+Movement = Receipt | CashFlow | Transfer
+
+
+class Activity(Record):
+    """One row of the trade log. `movements` is None if the row could not be read."""
+
+    time: str
+    source: Source
+    movements: Sequence[Movement] | None
+
+
+class Balance:
+    """The account at one time, gathered from the rows that describe it."""
+
+    def __init__(self, time: str, source: Source, *, lists_holdings: bool = True) -> None:
+        self.time, self.source = time, source
+        self.totals: dict[str, Decimal] = {}
+        self.positions: dict[str, Decimal] | None = {} if lists_holdings else None
+        self.marks: dict[str, Decimal] = {}
+        self.stops: dict[str, Decimal] = {}
+        self.readable = True
+
+    def state(self, total: str, value: Decimal | None, source: Source) -> None:
+        """Take the account's `cash` or `equity`. Findings point at the row with the cash."""
+        if value is None:
+            return
+        if total == "cash" and total not in self.totals:
+            self.source = source
+        if self.totals.setdefault(total, value) != value:
+            raise ValueError(f"the {total} at {self.time} is {value} here and {self.totals[total]} above; keep one")
+
+    def hold(self, ticker: str, units: Decimal | None, mark: Decimal | None, stop: Decimal | None) -> None:
+        if units is None or self.positions is None:
+            raise ValueError(f"the holding of {ticker} has no quantity")
+        self.positions[ticker] = self.positions.get(ticker, ZERO) + units  # a broker may list each lot
+        if mark is not None:
+            self.marks[ticker] = mark
+        if stop:  # templates write 0 for none
+            self.stops[ticker] = stop
+
+    @property
+    def account(self) -> Account:
+        if not self.readable:
+            return Account()
+        return Account(self.totals.get("cash"), self.positions, self.totals.get("equity"))
+
+
+def find_file(folder: Path, *names: str) -> Path | None:
+    """However its name is cased or spaced."""
+    wanted = set(map(heading, names))
+    files = sorted(folder.iterdir()) if folder.is_dir() else []
+    return next((file for file in files if heading(file.name) in wanted), None)
+
+
+def read_tables(trace: Trace, *files: tuple[Sequence[str], Columns]) -> list[Table]:
+    """Each file by its names and columns. A heading that the user maps comes before the usual ones."""
+    mapped = {ours.strip().lower(): heading(theirs) for ours, theirs in trace.options.columns.items()}
+    known = {name for _, columns in files for name in columns}
+    if unknown := min(mapped.keys() - known, default=None):
+        raise TieoutError(f"--column {unknown}: there is no such column; {suggest(unknown, known)}")
+    tables = []
+    for names, columns in files:
+        if not (file := find_file(trace.path, *names)):
+            raise TieoutError(f"{trace.path}: is not a folder that holds {names[0]}")
+        own = {name: _renamed(column, mapped.get(name, ""), set(mapped.values())) for name, column in columns.items()}
+        tables.append(read_table(file, own, trace.options.dates, "name yours with --column {name}=HEADING"))
+    for ours, theirs in mapped.items():
+        if not any(ours in each.places and heading(each.text(each.header, ours)) == theirs for each in tables):
+            raise TieoutError(f"--column {ours}: no file in {trace.path} that has this column has that heading")
+    return tables
+
+
+def _renamed(column: Column, first: str, taken: set[str]) -> Column:
+    usual = (name for name in column.names.split() if name not in taken)
+    return replace(column, names=" ".join((first, *usual)))
+
+
+class Statement:
+    """One account's evidence. A row that cannot be read makes its round unscorable, never a break."""
+
+    def __init__(self, trace: Trace) -> None:
+        self._trace = trace
+        self._activity: list[Activity] = []
+        self._balances: dict[object, Balance] = {}
+
+    def read_activity(
+        self, table: Table, rows: Iterable[Row], read: Callable[[Row, str, Source], Sequence[Movement]]
+    ) -> Iterator[Problem]:
+        file = self._trace.source(table.path).file
+        for row in rows:
+            source, time = Source(file, row.line), None
+            try:
+                time = table.time(row)
+                self._activity.append(Activity(time, source, read(row, time, source)))
+            except ValueError as error:
+                yield Problem(source, str(error))
+                if time:
+                    self._activity.append(Activity(time, source, None))
+
+    def read_balances(
+        self,
+        table: Table,
+        rows: Iterable[Row],
+        read: Callable[[Row, Balance, Source], None],
+        *,
+        lists_holdings: bool = True,
+    ) -> Iterator[Problem]:
+        file = self._trace.source(table.path).file
+        for row in rows:
+            source, balance = Source(file, row.line), None
+            try:
+                time = table.time(row)
+                balance = self._balances.setdefault(moment(time), Balance(time, source, lists_holdings=lists_holdings))
+                read(row, balance, source)
+            except ValueError as error:
+                yield Problem(source, str(error))
+                if balance:
+                    balance.readable = False
+
+    def rounds(self, account: str, environment: str) -> Iterator[Round | Problem]:
+        balances = sorted(self._balances.values(), key=lambda balance: moment(balance.time))
+        opening_cash = self._trace.options.opening_cash
+        before = None if opening_cash is None else Account(opening_cash, {})
+        *periods, unsettled = self._periods(balances)
+        for balance, activity in zip(balances, periods, strict=True):
+            moved = [movement for each in activity for movement in each.movements or ()]
+            complete = all(each.movements is not None for each in activity)
+            yield Round(
+                account,
+                balance.time,
+                balance.account,
+                environment=environment,
+                route=account,
+                before=before,
+                receipts=tuple(each for each in moved if isinstance(each, Receipt)) if complete else None,
+                cash_flows=tuple(each for each in moved if isinstance(each, CashFlow)),
+                transfers=tuple(each for each in moved if isinstance(each, Transfer)),
+                marks=balance.marks,
+                stops=balance.stops or None,
+                source=balance.source,
+            )
+            before = None
+        if unsettled:
+            problem = f"no balance of {account} follows this row, so {len(unsettled):,} of the rows cannot be tied out"
+            yield Problem(unsettled[0].source, problem, broken=False)
+
+    def _periods(self, balances: list[Balance]) -> list[list[Activity]]:
+        """The activity up to each balance, and then what is left. A date alone stands for the end of that day."""
+        days, moments = [day(each.time) for each in balances], [moment(each.time) for each in balances]
+        timed = all(has_clock(each.time) for each in balances)
+        periods: list[list[Activity]] = [[] for _ in range(len(balances) + 1)]
+        for each in sorted(self._activity, key=lambda each: moment(each.time)):
+            if timed and has_clock(each.time):
+                index = bisect_left(moments, moment(each.time))
+            else:
+                index = max(bisect_left(days, day(each.time)), bisect_right(days, day(each.time)) - 1)
+            periods[index].append(each)
+        return periods
