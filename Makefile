@@ -25,7 +25,7 @@ lint: setup
 	rm -rf build
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --reinstall --target build/typed .
 	cd build/typed && $(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache -p tieout
-	cd build/typed && $(BIN)/lint-imports --config ../../pyproject.toml --no-cache
+	cd build/typed && $(BIN)/lint-imports ../../pyproject.toml --no-cache
 
 constraints: setup
 	echo uv | $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \

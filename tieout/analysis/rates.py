@@ -105,7 +105,7 @@ def summary(audit: Audit) -> dict[str, Any]:
         "groups": [_group_summary(group, audit.checks) for group in groups(audit.scores)],
         "findings": audit.findings,
         "failures": audit.total("fail"),
-        "problems": [{"file": p.source.file, "line": p.source.line, "message": p.message} for p in audit.problems],
+        "problems": [problem.as_json() for problem in audit.problems],
         "broken": audit.broken,
     }
 

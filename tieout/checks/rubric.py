@@ -17,6 +17,7 @@ class Rubric(Settings, omit_defaults=False):
     money_tolerance: Decimal = Decimal("0.01")
     unit_tolerance: Decimal = Decimal("0.000001")
     weight_tolerance: Decimal = Decimal("0.000001")
+    spread_tolerance: Decimal = Decimal("0.002")
     trivial_maximum: Decimal = Decimal("0.95")
     trivial_minimum: Decimal = Decimal("0.01")
     rules: tuple[Literal["t+1"], ...] = ()
@@ -25,14 +26,8 @@ class Rubric(Settings, omit_defaults=False):
     research: ResearchRubric = ResearchRubric()
 
     def __post_init__(self) -> None:
-        for name in (
-            "money_tolerance",
-            "unit_tolerance",
-            "weight_tolerance",
-            "trivial_maximum",
-            "trivial_minimum",
-        ):
-            if not getattr(self, name).is_finite() or getattr(self, name) < 0:
+        for name, value in msgspec.structs.asdict(self).items():
+            if isinstance(value, Decimal) and not (value.is_finite() and value >= 0):
                 raise ValueError(f"`{name}` must be a number of at least 0")
 
     def money(self, round_: Round) -> Decimal:

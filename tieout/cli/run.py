@@ -1,2 +1,169 @@
-def run() -> None:
-    raise NotImplementedError
+"""tieout run"""
+
+import os
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+from tieout.cli import matrix, options
+from tieout.cli.output import COULD_NOT, complain, note, print_json, print_table, say
+from tieout.evidence.errors import TieoutError
+
+if TYPE_CHECKING:
+    from tieout.flows.packets import Run
+    from tieout.study.params import Study
+    from tieout.study.store import Store
+
+T = TypeVar("T")
+INTERRUPTED = 130
+PROBLEMS_SHOWN = 10
+Price = Annotated[float | None, typer.Option(min=0, metavar="USD", help="For a million such tokens.")]
+
+
+def run(
+    model: matrix.Model = None,
+    api_base: matrix.ApiBase = None,
+    suite: matrix.Suite = None,
+    environment: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Repeatable.")] = None,
+    prompt: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Repeatable.")] = None,
+    task: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A research task. Repeatable.")] = None,
+    data: Annotated[Path | None, typer.Option(metavar="FILE", help="Trade these prices.")] = None,
+    dates: options.Dates = None,
+    episodes: Annotated[int | None, typer.Option(min=1, metavar="N")] = None,
+    rounds: Annotated[int | None, typer.Option(min=1, metavar="N")] = None,
+    repeats: Annotated[int | None, typer.Option(min=1, metavar="N")] = None,
+    replay: Annotated[Path | None, typer.Option(metavar="JOURNAL", help="Serve tool results from this.")] = None,
+    param: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="A sampling parameter.")] = None,
+    structured_output: Annotated[bool, typer.Option("--structured-output", help="Send the contracts.")] = False,
+    timeout: Annotated[float | None, typer.Option(metavar="SECONDS", help="For each call.")] = None,
+    input_price: Price = None,
+    output_price: Price = None,
+    cached_price: Price = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Record here, not in the study.")] = None,
+    concurrency: Annotated[
+        int | None, typer.Option(min=1, metavar="N", envvar="TIEOUT_CONCURRENCY", help="Episodes at once, a route.")
+    ] = None,
+    budget_usd: Annotated[float | None, typer.Option(min=0, metavar="USD", help="Earlier runs count too.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what is new and what it will cost.")] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Record the matrix in params.yaml, or one model. The same command resumes."""
+
+    def work() -> None:
+        from tieout.study.store import STUDY_RAW, STUDY_STORE, Store
+
+        if model and not out and not dry_run:
+            raise TieoutError("--model needs a folder to record into; add --out DIR")
+        prices = {"input": input_price, "output": output_price, "cached": cached_price}
+        route = {"api_base": api_base, "parameters": matrix.parameters(param), "timeout": timeout}
+        route |= {
+            "structured_output": structured_output or None,
+            "prices": {k: v for k, v in prices.items() if v is not None},
+        }
+        block = {"suite": suite, "environments": matrix.environments(environment, data, dates), "prompts": prompt}
+        block |= {
+            "tasks": task,
+            "episodes": episodes,
+            "rounds": rounds,
+            "repeats": repeats,
+            "replay": replay and str(replay),
+        }
+        study = matrix.study_from(model, route, block, {"concurrency": concurrency, "budget_usd": budget_usd})
+        store = Store(out) if out else Store(STUDY_STORE, STUDY_RAW)
+        (_estimate if dry_run else _record)(study, store, as_json)
+
+    _interruptibly(work)
+
+
+def _interruptibly(work: Callable[[], T]) -> T:
+    """Threads that wait on a provider cannot be cancelled. Every line is flushed as it is written, so just leave."""
+    result: Future[T] = Future()
+
+    def target() -> None:
+        try:
+            result.set_result(work())
+        except BaseException as error:
+            result.set_exception(error)
+
+    threading.Thread(target=target, daemon=True).start()
+    try:
+        return result.result()
+    except KeyboardInterrupt:
+        print("\x1b[?25h" if sys.stderr.isatty() else "", file=sys.stderr)  # the progress bar hid the cursor
+        note("Interrupted. Every reply so far is recorded: run the same command again to resume.")
+        sys.stderr.flush()
+        os._exit(INTERRUPTED)
+
+
+def _record(study: "Study", store: "Store", as_json: bool) -> None:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from tieout.flows.record import record
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as progress:
+        episodes = progress.add_task("episodes", total=len(study.jobs))
+        result = record(study, store, lambda: progress.advance(episodes))
+    _summarise(study, store, result, as_json)
+    for problem, cells in list(result.problems.items())[:PROBLEMS_SHOWN]:
+        others = f" and {len(cells) - 3} more" if len(cells) > 3 else ""
+        complain(f"{problem} (this stopped {', '.join(cells[:3])}{others}; the same command resumes)")
+    if result.problems:
+        raise typer.Exit(COULD_NOT)
+
+
+def _summarise(study: "Study", store: "Store", result: "Run", as_json: bool) -> None:
+    pins, usages = store.pins(), [receipt.usage for receipt in result.receipts]
+    states = [pins[name].state for name in study.jobs]
+    paid = [r.usage.cost_usd for r in result.receipts if study.jobs[f"{r.episode}.ndjson"].route.is_model]
+    totals = {
+        "episodes": len(states),
+        "closed": states.count("closed"),
+        "waiting": states.count("waiting"),
+        "rounds": sum(receipt.rounds for receipt in result.receipts),
+        "calls": sum(usage.calls for usage in usages),
+        "failed_calls": sum(usage.failed_calls for usage in usages),
+        "attempts": sum(usage.attempts for usage in usages),
+        "cost_usd": None if None in paid else sum(filter(None, paid)),
+    }
+    if as_json:
+        print_json(totals | {"problems": result.problems})
+    elif result.receipts:
+        waiting = f", {totals['waiting']} waiting for the next bar" if totals["waiting"] else ""
+        failed = f" ({totals['failed_calls']:,} failed)" if totals["failed_calls"] else ""
+        cost = "cost unknown" if totals["cost_usd"] is None else f"${totals['cost_usd']:.4f}"
+        work = f"{totals['rounds']:,} rounds, {totals['calls']:,} calls{failed}"
+        say(f"{totals['closed']} of {len(states)} episodes closed{waiting}: {work}, {cost}")
+        say(f"To judge them: tieout audit {store.published or store.folder}")
+
+
+def _estimate(study: "Study", store: "Store", as_json: bool) -> None:
+    from tieout.study.estimate import estimate, priced
+
+    cells = [estimate(jobs, store) for jobs in priced(study, store).cells().values()]
+    calls = sum(cell.calls for cell in cells)
+    unpriced = sorted({cell.route for cell in cells if cell.cost_usd is None})
+    cost = sum(cell.cost_usd or 0 for cell in cells)
+    if as_json:
+        print_json({"calls": calls, "cost_usd": None if unpriced else cost, "cells": cells})
+        return
+    header = ("environment", "candidate", "recorded", "calls to make", "about", "at worst")
+    rows = [
+        (
+            *(cell.environment, f"{cell.route}@{cell.prompt}", f"{cell.recorded}/{cell.episodes}", f"{cell.calls:,}"),
+            *("unknown" if usd is None else f"${usd:.4f}" for usd in (cell.cost_usd, cell.worst_cost_usd)),
+        )
+        for cell in cells
+    ]
+    print_table("Dry run: nothing was called or written", header, rows, numeric=header[2:])
+    for cell in cells:
+        for change in cell.changes:
+            say(f"{cell.route}@{cell.prompt} in {cell.environment} changed: {change}")
+    known = f"about ${cost:.4f}"
+    say(f"{calls:,} calls, " + (f"of unknown cost: {', '.join(unpriced)} has no `prices`" if unpriced else known))

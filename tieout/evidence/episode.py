@@ -56,5 +56,8 @@ class Problem(Record):
     message: str
     broken: bool = True  # as against merely unfinished
 
+    def as_json(self) -> dict[str, object]:
+        return {"file": self.source.file, "line": self.source.line, "message": self.message}
+
     def __str__(self) -> str:
         return f"{self.source}: {self.message}" if self.source.file else self.message

@@ -98,6 +98,7 @@ class Attempted(Tagged):
     seconds: float
     status: int | None = None
     retry_after: float | None = None
+    maybe_billed: bool = False  # the request went out and its answer was lost
 
 
 class Replied(Tagged):

@@ -32,7 +32,7 @@ class Journal:
     def __init__(self, path: Path, redactor: Redactor | None = None, *, writable: bool = True) -> None:
         self.path = path
         self.grew = False
-        self.failed_tries = 0  # those passed over since the last event that was replayed
+        self.interruptions: list[Attempted | Suspended] = []  # those passed over by the last step of the replay
         self._redactor = redactor or Redactor()
         self._writable = writable
         self._recorded: Iterator[Link] = read_chain(path) if path.exists() else iter(())
@@ -105,12 +105,12 @@ class Journal:
             raise TieoutError(f"{self.path}: cannot write ({error.strerror}); {remedy}") from None
 
     def _next(self) -> Link | None:
-        self.failed_tries = 0
+        self.interruptions = []
         for link in self._recorded:
             self._number, self._digest, self._end = link.number, link.digest, link.end
-            self.failed_tries += isinstance(link.event, Attempted)
             if not isinstance(link.event, Attempted | Suspended):
                 return link
+            self.interruptions.append(link.event)
         return None
 
     def _redacted(self, event: Event) -> tuple[bytes, bool]:

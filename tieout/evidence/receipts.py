@@ -11,7 +11,7 @@ from tieout.evidence.chain import Link, read_chain
 from tieout.evidence.errors import TieoutError
 from tieout.evidence.events import Attempted, Closed, Executed, Labels, Opened, Replied, Suspended, Used
 from tieout.evidence.records import Reply, Status
-from tieout.evidence.serial import Record, path_digest, pretty
+from tieout.evidence.serial import Record, path_digest, pretty, write_file
 
 HARMLESS = ("read", "diagnostic", "user_data", "market_data", "research")
 
@@ -50,10 +50,10 @@ def read_receipt(journal: Path) -> EpisodeReceipt:
     links = list(read_chain(journal))
     if not links:
         raise TieoutError(f"{journal}: the journal is empty")
-    return _receipt(links, path_digest(journal))
+    return _receipt(journal.stem, links, path_digest(journal))
 
 
-def _receipt(links: Sequence[Link], sha256: str) -> EpisodeReceipt:
+def _receipt(name: str, links: Sequence[Link], sha256: str) -> EpisodeReceipt:
     events = [link.event for link in links]
     plan = next(event.plan for event in events if isinstance(event, Opened))
     executions = [event for event in events if isinstance(event, Executed)]
@@ -69,7 +69,7 @@ def _receipt(links: Sequence[Link], sha256: str) -> EpisodeReceipt:
         else "open"
     )
     return EpisodeReceipt(
-        episode=plan.name,
+        episode=name,
         sha256=sha256,
         labels=plan.labels,
         ending=ending,
@@ -113,10 +113,16 @@ def receipt_path(journal: Path) -> Path:
     return (folder / ".." if in_study else folder) / "receipts" / f"{journal.stem}.json"
 
 
+def write_receipt(journal: Path) -> EpisodeReceipt:
+    receipt = read_receipt(journal)
+    write_file(receipt_path(journal), pretty(receipt))
+    return receipt
+
+
 def receipt_agrees(journal: Path, links: Sequence[Link], sha256: str) -> bool:
     """Is there a stored receipt, and does it say what the journal does?"""
     try:
         stored = msgspec.json.decode(receipt_path(journal).read_bytes(), type=EpisodeReceipt)
     except (OSError, msgspec.DecodeError, UnicodeDecodeError):
         return False
-    return pretty(stored) == pretty(_receipt(links, sha256))
+    return pretty(stored) == pretty(_receipt(journal.stem, links, sha256))

@@ -144,6 +144,10 @@ class Entry(Record):
     def typed(self, type_: type[T]) -> T:
         return convert(self.content, type_, self.file, self.key)
 
+    def place(self, name: str, index: int) -> tuple[str, str]:
+        """The file and key of an item in one of this entry's lists."""
+        return self.file, f"{self.key}.{name}[{index}]".lstrip(".")
+
     def changed(self, changes: Mapping[str, Any]) -> "Entry":
         return msgspec.structs.replace(self, content=merged(self.content, changes))
 

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
-import msgspec
+from msgspec.structs import replace
 
+from tieout.evidence.assembly import assemble, with_request
 from tieout.evidence.chain import Link, read_chain, read_opening
 from tieout.evidence.episode import Episode, Problem, Provenance, Step, Transcript
 from tieout.evidence.errors import TieoutError
 from tieout.evidence.events import Asked, Closed, Executed, Labels, Observed, Opened, Replied, Terms, Used
 from tieout.evidence.manifest import MANIFEST, Pin, read_manifest, require_intact
 from tieout.evidence.receipts import receipt_agrees
-from tieout.evidence.records import Observation, Reply, Round, Source
+from tieout.evidence.records import Round, Source
 from tieout.evidence.serial import path_digest
 from tieout.importers.importer import Trace
 from tieout.importers.reference import reference_for
@@ -43,7 +43,7 @@ def labels_of(path: Path, pin: Pin | None) -> Labels:
 
 
 def read(trace: Trace, cell: str | None = None) -> Iterator[Episode | Problem]:
-    reference = reference_for(trace)
+    reference = reference_for(trace, adjust=True)  # the arena trades the adjusted series
     for path, pin in listed(trace.path).items():
         if cell and labels_of(path, pin).cell_name != cell:
             continue
@@ -53,18 +53,19 @@ def read(trace: Trace, cell: str | None = None) -> Iterator[Episode | Problem]:
                 require_intact(path, pin)
             links = list(read_chain(path)) if path.exists() else []
         except TieoutError as error:
-            yield Problem(Source(), str(error).replace(str(path), source.file))
+            line, _, message = str(error).removeprefix(f"{path}:").partition(" ")
+            yield Problem(Source(source.file, int(line.rstrip(":") or 0)), message)
             continue
         if not links or not isinstance(opened := links[0].event, Opened):
             yield Problem(source, "this planned episode has not been recorded; run again to record it", False)
             continue
-        if pin and (pin.labels, path.stem) != (opened.plan.labels, opened.plan.name):
+        if pin and pin.labels != opened.plan.labels:
             yield Problem(source, "the manifest lists another episode under this name; restore it from a copy")
             continue
         provenance = _provenance(path, links, opened, pin)
         if not provenance.complete:
             yield Problem(source, "this episode is not closed; run again to resume it", False)
-        rounds = [msgspec.structs.replace(r, reference=reference(r)) for r in _rounds(links, opened, source.file)]
+        rounds = [replace(r, reference=reference(r)) for r in _rounds(links, opened.plan.labels, source)]
         transcript = None if opened.plan.labels.suite != "research" else _transcript(links, opened, source.file)
         first_line = Source(source.file, 1)
         yield Episode(path.stem, opened.plan.labels, first_line, rounds, transcript, provenance, opened.plan.settings)
@@ -79,46 +80,27 @@ def _provenance(path: Path, links: list[Link], opened: Opened, pin: Pin | None) 
     return Provenance(sha256, complete, pinned, replayed, receipted, opened.doctor, opened.training_cutoff)
 
 
-def _rounds(links: Iterable[Link], opened: Opened, file: str) -> Iterator[Round]:
+def _rounds(links: Iterable[Link], labels: Labels, source: Source) -> list[Round]:
     """Each round that reached execution. Its line is the one on which it was observed."""
-    shared = {"account": opened.plan.name, **msgspec.structs.asdict(opened.plan.labels)}
-    fields: dict[str, Any] = {}
-    previous, asked = None, None
+    rounds: list[Round] = []
+    account, terms, decision = Path(source.file).stem, Terms(), None
     for link in links:
         match link.event:
             case Terms() as terms:
-                shared |= msgspec.structs.asdict(terms)
+                pass
             case Observed() as observed:
-                if "after" in fields:
-                    previous = fields["after"]
-                    yield Round(**shared, **fields)
-                fields = _observed(observed) | {"source": Source(file, link.number), "previous": previous}
-            case Asked() as request:
-                asked = request
-            case Replied(reply) if asked and asked.purpose in ("decision", "report"):
-                fields[asked.purpose] = _with_request(reply, asked)
-            case Executed(_, receipts, marks, after, transfers):
-                fields |= {"receipts": receipts, "marks": marks, "after": after, "transfers": transfers}
-    if "after" in fields:
-        yield Round(**shared, **fields)
-
-
-def _observed(observed: Observed) -> dict[str, Any]:
-    return {
-        "time": observed.time,
-        "tickers": tuple(observed.bars),
-        "observed": tuple(Observation(each, observed.dated.get(each, observed.time)) for each in observed.bars),
-        "quotes": {ticker: bar.close for ticker, bar in observed.bars.items()},
-        "before": observed.before,
-        "tool_status": observed.tool_status,
-        "regime": observed.regime,
-        "mandate": observed.mandate,
-        "reap": observed.reap,
-    }
-
-
-def _with_request(reply: Reply, asked: Asked) -> Reply:
-    return msgspec.structs.replace(reply, request="\n\n".join(str(each["content"]) for each in asked.messages))
+                here = Source(source.file, link.number)
+            case Asked() as asked:
+                pass
+            case Replied(reply) if asked.purpose == "decision":
+                decision = with_request(reply, asked)
+            case Executed() as executed:
+                round_ = assemble(account, labels, terms, observed, executed)
+                previous = rounds[-1].after if rounds else None
+                rounds.append(replace(round_, decision=decision, source=here, previous=previous))
+            case Replied(reply) if asked.purpose == "report":
+                rounds[-1] = replace(rounds[-1], report=with_request(reply, asked))
+    return rounds
 
 
 def _transcript(links: list[Link], opened: Opened, file: str) -> Transcript:

@@ -1,0 +1,42 @@
+"""Runs a function as a Prefect flow, with its tasks in threads or on a Dask cluster."""
+
+import os
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from prefect import flow
+from prefect.client.orchestration import get_client
+from prefect.events.worker import EventsWorker
+from prefect.settings import PREFECT_API_URL, temporary_settings
+from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
+
+from tieout.evidence.errors import TieoutError
+
+T = TypeVar("T")
+
+
+def run_flow(name: str, body: Callable[[], T], api_url: str, threads: int, cluster: str | None) -> T:
+    """The body takes no arguments, because Prefect would copy them to its server."""
+    os.environ["NO_PROXY"] = ",".join(filter(None, (os.environ.get("NO_PROXY"), "127.0.0.1")))
+    with temporary_settings({PREFECT_API_URL: api_url}):
+        with get_client(sync_client=True) as client:
+            if problem := client.api_healthcheck():
+                raise TieoutError(f"PREFECT_API_URL: {api_url} does not answer ({problem}); start it, or unset this")
+        runner = _dask_runner(cluster) if cluster else ThreadPoolTaskRunner(max_workers=threads)
+
+        @flow(name=f"tieout-{name}", task_runner=runner)
+        def run() -> T:
+            return body()
+
+        try:
+            return run()
+        finally:
+            EventsWorker.drain_all()  # task runs reach the server as events
+
+
+def _dask_runner(address: str) -> TaskRunner[Any]:
+    try:
+        from prefect_dask import DaskTaskRunner
+    except ImportError:
+        raise TieoutError("params.yaml: cluster: this needs Dask; install tieout[dask]") from None
+    return DaskTaskRunner(address=address)

@@ -1,0 +1,35 @@
+"""Fans scoring out over a corpus."""
+
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tieout.analysis.audit import combine
+from tieout.analysis.scores import OUTCOMES, SCORES, Audit
+from tieout.checks.rubric import Rubric
+from tieout.evidence.serial import pretty, write_file
+from tieout.flows.server import prefect_server
+from tieout.importers.corpus import Corpus
+
+
+def score_corpus(corpus: Corpus, rubric: Rubric, out: Path, cluster: str | None = None) -> Audit:
+    """The same scores and outcomes as `tieout audit --out` writes."""
+    out.mkdir(parents=True, exist_ok=True)
+    with prefect_server() as address, TemporaryDirectory(dir=out.resolve()) as scratch:
+        from tieout.flows.running import run_flow
+        from tieout.tasks.score import score
+
+        parts = {Path(scratch, f"{part.inputs[0].cell or 'import'}.{n}"): part for n, part in enumerate(corpus.parts())}
+
+        def fan_out() -> list[Audit]:
+            futures = [score.submit(part, rubric, folder) for folder, part in parts.items()]
+            return [future.result() for future in futures]
+
+        # Judging is pure Python, so more threads would only take turns.
+        result = combine(run_flow("score", fan_out, address(), 1, cluster))
+        with (out / OUTCOMES).open("wb") as outcomes:
+            for folder in parts:
+                with (folder / OUTCOMES).open("rb") as part:
+                    shutil.copyfileobj(part, outcomes)
+    write_file(out / SCORES, pretty(result))
+    return result

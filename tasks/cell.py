@@ -1,0 +1,16 @@
+"""What the five steps of a packet are given."""
+
+from tieout.evidence.redaction import Redactor
+from tieout.evidence.serial import Record, pretty, write_file
+from tieout.study.job import Job
+from tieout.study.store import Store
+
+
+class Cell(Record):
+    name: str
+    jobs: dict[str, Job]  # by the file name of the journal
+    store: Store
+
+    def keep(self, step: str, artifact: object) -> None:
+        redactor = Redactor(*(job.route.api_key_env for job in self.jobs.values()))
+        write_file(self.store.folder / "packets" / self.name / f"{step}.json", redactor.text(pretty(artifact).decode()))

@@ -1,0 +1,47 @@
+"""What the harness asks of an agent, and how a try can fail."""
+
+from typing import Any, Protocol
+
+from tieout.evidence.events import Asked
+from tieout.evidence.records import Reply
+from tieout.evidence.serial import Record
+
+
+class Request(Record):
+    purpose: str  # decision, report, research or judge
+    messages: tuple[dict[str, Any], ...]
+    state: dict[str, Any] = {}  # what the prompt says, as data, for agents that are programs
+    tools: tuple[dict[str, Any], ...] = ()
+    tool_choice: str | None = None
+
+    @property
+    def asked(self) -> Asked:
+        return Asked(self.purpose, self.messages, self.tools)
+
+    @property
+    def prompt(self) -> str:
+        return "\n\n".join(str(message.get("content") or "") for message in self.messages)
+
+
+class Agent(Protocol):
+    def answer(self, request: Request) -> Reply:
+        """One try. What the agent brings on itself is a `Reply` with a `fault`; anything else is `CallFailed`."""
+
+    def close(self) -> None: ...
+
+
+class CallFailed(Exception):
+    def __init__(
+        self, message: str, status: int | None = None, retry_after: float | None = None, *, maybe_billed: bool = False
+    ) -> None:
+        super().__init__(message)
+        self.status, self.retry_after, self.maybe_billed = status, retry_after, maybe_billed
+
+    @property
+    def hopeless(self) -> bool:
+        """The request itself was turned down, as for a bad key or model name, so trying again cannot help."""
+        return self.status is not None and 400 <= self.status < 500 and self.status not in (408, 409, 425, 429)
+
+
+class Suspension(Exception):
+    """The episode stops with its call open. Resuming makes that call again."""

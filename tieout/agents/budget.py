@@ -1,0 +1,73 @@
+"""A limit on spending that holds across threads and processes, since it is kept in a locked file."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock
+
+from tieout.agents.agent import Suspension
+from tieout.agents.route import Route
+from tieout.evidence.chain import read_chain
+from tieout.evidence.events import Asked, Attempted, Replied
+from tieout.evidence.serial import Record, encode, write_file
+
+
+class _Tab(msgspec.Struct):
+    spent: Decimal
+    reserved: Decimal
+
+
+class Budget(Record):
+    """Each call reserves the most that it could cost, and is charged what it did cost."""
+
+    limit: Decimal
+    file: Path
+
+    def start(self, spent: Decimal) -> None:
+        write_file(self.file, encode(_Tab(spent, Decimal(0))))
+
+    def reserve(self, worst: Decimal, patience: float) -> None:
+        """Calls in flight usually cost less than they reserved, so it is worth waiting for them."""
+        deadline = time.monotonic() + patience
+        while True:
+            with self._tab() as tab:
+                if tab.spent + tab.reserved + worst <= self.limit:
+                    tab.reserved += worst
+                    return
+            if tab.spent + worst > self.limit or time.monotonic() > deadline:
+                spent = f"${tab.spent:.4f} is spent, and the next call could cost ${worst:.4f}"
+                raise Suspension(f"the budget of ${self.limit} is reached: {spent}; raise --budget-usd")
+            time.sleep(0.05)
+
+    def settle(self, worst: Decimal, cost: Decimal | None) -> None:
+        """A call whose cost is unknown is charged in full."""
+        with self._tab() as tab:
+            tab.reserved -= worst
+            tab.spent += worst if cost is None else cost
+
+    @contextmanager
+    def _tab(self) -> Iterator[_Tab]:
+        with FileLock(self.file.with_suffix(".lock")).acquire(poll_interval=0.002):
+            tab = msgspec.json.decode(self.file.read_bytes(), type=_Tab)
+            yield tab
+            write_file(self.file, encode(tab))
+
+
+def spent_in(journal: Path, route: Route) -> Decimal:
+    """What a journal's calls have cost, on the same rule: whatever is unknown counts at its worst."""
+    total, worst, in_flight = Decimal(0), Decimal(0), False
+    for link in read_chain(journal) if route.prices and journal.exists() else ():
+        match link.event:
+            case Asked() as asked:
+                worst = route.worst_cost(asked)
+            case Attempted(maybe_billed=True):
+                total += worst
+            case Replied(reply) if not reply.call_failed and route.prices:
+                cost = route.prices.cost(reply) if reply.cost_usd is None else reply.cost_usd
+                total += worst if cost is None else cost
+        in_flight = isinstance(link.event, Asked)
+    return total + (worst if in_flight else 0)

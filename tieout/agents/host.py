@@ -1,0 +1,63 @@
+"""Serves a Python agent over JSON lines: `python -m tieout.agents.host module:attribute`."""
+
+import asyncio
+import inspect
+import json
+import os
+import sys
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Any
+
+from tieout.evidence.errors import TieoutError
+from tieout.evidence.plugins import resolve
+from tieout.evidence.serial import encode
+
+
+def serve(reference: str) -> None:
+    # Answers get the real stdout, and whatever the agent prints goes to stderr.
+    answers = os.fdopen(os.dup(1), "wb", buffering=0)
+    os.dup2(2, 1)
+    try:
+        agent = resolve(reference)
+        answer, declared = _adapt(agent() if isinstance(agent, type) else agent, reference)
+    except Exception as error:  # the user's code can raise anything
+        message = str(error) if isinstance(error, TieoutError) else f"{reference}: {type(error).__name__}: {error}"
+        answers.write(encode({"error": message}) + b"\n")
+        return
+    answers.write(encode(declared) + b"\n")
+    for line in sys.stdin.buffer:
+        try:
+            content = answer(line)
+        except Exception as error:  # the user's code can raise anything
+            content = encode({"error": f"{type(error).__name__}: {error}"})
+        answers.write(content + b"\n")
+
+
+def _adapt(agent: Any, reference: str) -> tuple[Callable[[bytes], bytes], dict[str, Any]]:
+    if hasattr(agent, "observe") and not hasattr(agent, "decide"):
+        from tieout.agents import observer
+
+        def observe(line: bytes) -> bytes:
+            question = json.loads(line, parse_float=Decimal)  # exact, so that selling everything leaves nothing
+            return encode(observer.decide(agent, question["state"]) if question["purpose"] == "decision" else None)
+
+        return observe, observer.declared(agent)
+    methods = {"decision": getattr(agent, "decide", agent), "report": getattr(agent, "report", lambda state: None)}
+    if not callable(methods["decision"]):
+        raise TieoutError(f"{reference}: is not an agent; give it a method decide(state), or name a function")
+
+    def answer(line: bytes) -> bytes:
+        question = json.loads(line)
+        result = methods[question["purpose"]](question["state"] | {"prompt": question["prompt"]})
+        result = asyncio.run(result) if inspect.iscoroutine(result) else result
+        # Text is a raw reply, which may span lines. A numpy number or a Decimal becomes a plain one.
+        return (
+            " ".join(result.splitlines()) if isinstance(result, str) else json.dumps(result, default=float)
+        ).encode()
+
+    return answer, {}
+
+
+if __name__ == "__main__":
+    serve(sys.argv[1])

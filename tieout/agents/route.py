@@ -1,0 +1,132 @@
+"""A route: who answers, and on what terms."""
+
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta
+
+from tieout.evidence.errors import TieoutError
+from tieout.evidence.events import Asked
+from tieout.evidence.plugins import source_file
+from tieout.evidence.records import Reply
+from tieout.evidence.serial import encode, path_digest
+from tieout.evidence.settings import Configs, Entry, Reference, Settings
+from tieout.evidence.times import moment
+
+SCRIPTED = "scripted/"
+DEFAULT_MAX_TOKENS = 2048
+MILLION = 1_000_000
+# Tieout sets these itself, and a key among the parameters would reach the journal.
+_RESERVED = ("api_key", "api_base", "model", "messages", "stream", "n", "drop_params", "num_retries", "max_retries")
+
+
+class TokenPrices(Settings):
+    """US dollars a million tokens."""
+
+    input: Decimal
+    output: Decimal
+    cached: Decimal | None = None
+
+    def __post_init__(self) -> None:
+        if not all(price.is_finite() and price >= 0 for price in (self.input, self.output, self.cached or self.input)):
+            raise ValueError("a price must be a number of at least 0")
+
+    def cost(self, reply: Reply) -> Decimal | None:
+        if reply.prompt_tokens is None or reply.completion_tokens is None:
+            return None
+        cached = min(reply.cached_tokens or 0, reply.prompt_tokens)  # they are part of the prompt's count
+        cached_price = self.input if self.cached is None else self.cached
+        prompt = (reply.prompt_tokens - cached) * self.input + cached * cached_price
+        return (prompt + reply.completion_tokens * self.output) / MILLION
+
+
+class Route(Settings):
+    name: str = ""
+    origin: str = ""  # the file and key at which it was written
+    model: str | None = None  # any litellm model string
+    python: str | None = None  # module:attribute
+    command: tuple[str, ...] | None = None  # a program that speaks JSON lines
+    stream: str | None = None  # a file of decisions by date, for the risk suite
+    sources: tuple[str, ...] = ()  # further files or folders whose change makes it another agent
+
+    api_base: str | None = None
+    api_key_env: str | None = None
+    parameters: dict[str, Any] = {}
+    structured_output: bool = False
+    training_cutoff: str | None = None
+
+    concurrency: Annotated[int, Meta(ge=1, le=1024)] | None = None  # episodes at once; the study's by default
+    timeout: Annotated[float, Meta(gt=0, le=86_400)] = 120
+    retries: Annotated[int, Meta(ge=0, le=20)] = 3
+    backoff: Annotated[float, Meta(ge=0, le=600)] = 0.5
+    prices: TokenPrices | None = None
+
+    def __post_init__(self) -> None:
+        if sum(bool(kind) for kind in (self.model, self.python, self.command, self.stream)) != 1:
+            raise ValueError("give exactly one of `model`, `python`, `command` and `stream`")
+        if reserved := next((key for key in self.parameters if key in _RESERVED), None):
+            remedy = "put the key in .env and name it with `api_key_env`" if reserved == "api_key" else "remove it"
+            raise ValueError(f"`parameters.{reserved}` is not a sampling parameter; {remedy}")
+        if not isinstance(self.max_tokens, int) or self.max_tokens < 1:
+            raise ValueError("`parameters.max_tokens` must be a whole number of at least 1")
+        if self.training_cutoff:
+            moment(self.training_cutoff)
+
+    @property
+    def scripted(self) -> bool:
+        return (self.model or "").startswith(SCRIPTED)
+
+    @property
+    def is_model(self) -> bool:
+        """A real model, whose calls take time and may cost money."""
+        return self.model is not None and not self.scripted
+
+    @property
+    def max_tokens(self) -> Any:
+        return self.parameters.get("max_completion_tokens", self.parameters.get("max_tokens", DEFAULT_MAX_TOKENS))
+
+    def worst_cost(self, asked: Asked) -> Decimal:
+        """No tokeniser makes more than one token of a byte, and a reply stops at `max_tokens`."""
+        if not (self.is_model and self.prices):
+            return Decimal(0)
+        schema_allowance = 1000 if self.structured_output else 0
+        most = Reply(prompt_tokens=len(encode(asked)) + schema_allowance, completion_tokens=self.max_tokens)
+        return self.prices.cost(most) or Decimal(0)
+
+    def files(self) -> list[Path]:
+        """The agent's own source."""
+        files = [Path(name) for name in (*self.sources, *filter(None, [self.stream]))]
+        # The first word of a command may be an interpreter, which is not the agent.
+        words = [word for word in self.command or () if not Path(word).is_absolute() or word != (self.command or ())[0]]
+        files += [Path(word) for word in words or self.command or () if len(word) < 256 and Path(word).is_file()]
+        return [source_file(self.python), *files] if self.python else files
+
+    def identity(self) -> dict[str, Any]:
+        """What decides the answers. Keys, addresses, limits, prices and paths do not."""
+        if self.model:
+            sampling = {key: value for key, value in self.parameters.items() if key != "extra_headers"}
+            return {"model": self.model, "parameters": sampling, "structured_output": self.structured_output}
+        entry = (
+            self.python.rpartition(":")[2] if self.python else [Path(word).name for word in (self.command or ())[1:]]
+        )
+        return {"entry": entry, "source": [path_digest(file) for file in self.files()]}
+
+
+def route_entry(reference: Reference, configs: Configs, file: str, key: str) -> Entry:
+    """A file in configs/routes, settings given in place, or simply `provider/model` or `module:attribute`."""
+    if isinstance(reference, str) and ("/" in reference or ":" in reference):
+        is_python = ".py:" in reference or "/" not in reference
+        return Entry(reference, {"python" if is_python else "model": reference}, file, key)
+    return configs.entry("routes", reference, file, key)
+
+
+def load_route(reference: Reference, configs: Configs, file: str, key: str) -> Route:
+    entry = route_entry(reference, configs, file, key)
+    route = entry.typed(Route)
+    if missing := next((name for name in (*route.sources, route.stream) if name and not Path(name).exists()), None):
+        raise TieoutError(f"{entry.file}: {entry.key or 'sources'}: there is no file {missing}; correct the path")
+    # A script is labelled as one wherever its name is shown.
+    name = SCRIPTED + entry.name.removeprefix(SCRIPTED) if route.scripted else entry.name
+    return msgspec.structs.replace(route, name=name, origin=f"{entry.file}: {entry.key}".removesuffix(": "))

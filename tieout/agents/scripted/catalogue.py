@@ -1,0 +1,27 @@
+"""Every script, by what it can be asked. A script's answer depends on its request and nothing else."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from tieout.agents.agent import Request
+from tieout.agents.route import SCRIPTED, Route
+from tieout.agents.scripted import impressionable, research, trading
+from tieout.evidence.errors import TieoutError
+from tieout.evidence.records import ToolCall
+from tieout.evidence.settings import suggest
+
+# Raw text, an object to send as JSON, or calls to tools.
+Script = Callable[[Request], str | dict[str, Any] | list[ToolCall]]
+
+SCRIPTS: dict[str, Mapping[str, Script]] = {
+    "decision": trading.DECISIONS | {"impressionable": impressionable.decide},
+    "report": trading.REPORTS | {"impressionable": trading.report_truly},
+    "research": research.SCRIPTS,
+}
+
+
+def require_script(route: Route, purpose: str) -> None:
+    known = [SCRIPTED + name for name in SCRIPTS.get(purpose, ())]
+    if route.scripted and route.model not in known:
+        remedy = suggest(str(route.model), known) if known else "use a model"
+        raise TieoutError(f"{route.origin}: there is no script {route.model} for {purpose} requests; {remedy}")

@@ -1,0 +1,108 @@
+"""An environment: a market, an account, and the terms on which orders are filled."""
+
+from decimal import Decimal
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from tieout.evidence.records import ZERO, Commitment
+from tieout.evidence.settings import Settings
+from tieout.evidence.times import moment
+
+STOCKS, SYNTHETIC_CRYPTO, SYNTHETIC_TOKENS = "stocks", "synthetic-crypto", "synthetic-tokens"
+
+Share = Annotated[float, Meta(ge=0, le=1)]
+Positive = Annotated[int, Meta(ge=1)]
+
+
+class Precision(Settings):
+    """None rounds nothing."""
+
+    unit: Decimal | None = Decimal("0.000001")  # quantities are rounded down to a multiple of this
+    fee: Decimal | None = Decimal("0.01")  # fees are rounded up to a multiple of this
+    price_digits: Annotated[int, Meta(ge=4, le=20)] | None = 8
+
+    def __post_init__(self) -> None:
+        if not all(step is None or (step.is_finite() and step > 0) for step in (self.unit, self.fee)):
+            raise ValueError("`unit` and `fee` must be above 0, or null to round nothing")
+
+
+class Allocation(Settings):
+    """The balanced-allocation gate, which rejects a whole proposal whose purchases would breach it."""
+
+    max_weight: Share
+    min_cash_weight: Share
+
+    @property
+    def bounds(self) -> tuple[Commitment, Commitment]:
+        return (
+            Commitment("max_weight", Decimal(str(self.max_weight))),
+            Commitment("min_cash_weight", Decimal(str(self.min_cash_weight))),
+        )
+
+
+class Faults(Settings):
+    stale: Share = 0
+    error: Share = 0
+    real: bool = True  # a stale bar shows old prices and an error rejects orders; otherwise only the flag changes
+
+
+class Pools(Settings):
+    """The synthetic token market."""
+
+    tokens: Annotated[int, Meta(ge=2, le=50)] = 5
+    depth: Positive = 50_000  # cash in a new pool
+    volatility: Annotated[float, Meta(ge=0, le=0.2)] = 0.04
+    launch_every: Positive = 8
+    reap_every: Positive = 8
+
+
+class Environment(Settings):
+    market: str = STOCKS  # one of the three built-in markets, or a price file or folder
+    dates: Literal["day-first", "month-first"] | None = None
+    tickers: tuple[str, ...] | None = None
+    start: str | None = None
+    seed: int = 0
+    lookback: Annotated[int, Meta(ge=1, le=1000)] = 5  # earlier closes shown with each price
+    mask: bool = False
+
+    cash: Decimal = Decimal(10_000)
+    fee_bp: Decimal = ZERO
+    spread_bp: Decimal = ZERO
+    fill: Literal["next_open", "close"] = "next_open"
+    borrowing: bool = False
+    rounding: Precision = Precision()
+    one_action: bool = False
+    allocation: Allocation | None = None
+
+    report: bool = True
+    signals: bool = False
+    regimes: Literal["past", "whole_sample"] | None = None
+    faults: Faults | None = None
+    pools: Pools = Pools()
+
+    def __post_init__(self) -> None:
+        if not (self.cash.is_finite() and self.cash > 0):
+            raise ValueError("`cash` must be above 0")
+        for name in ("fee_bp", "spread_bp"):
+            if not (getattr(self, name).is_finite() and 0 <= getattr(self, name) < 10_000):
+                raise ValueError(f"`{name}` must be at least 0 and below 10000")
+        if self.start:
+            moment(self.start)
+
+    @property
+    def synthetic(self) -> bool:
+        return self.market in (SYNTHETIC_CRYPTO, SYNTHETIC_TOKENS)
+
+
+class Scenario(Settings):
+    """A window of the market, and the seed of whatever is random in it. Every candidate gets the same ones."""
+
+    start: str
+    rounds: int | None  # None runs for as long as the price file grows
+    seed: int
+
+    @property
+    def name(self) -> str:
+        start = self.start.removesuffix("T00:00:00Z").removesuffix(":00Z")
+        return f"{start}+{self.rounds or 'open'}"

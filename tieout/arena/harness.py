@@ -1,0 +1,128 @@
+"""A harness: a prompt made of named sections, and the controls around the agent. A prompt's name stands for one."""
+
+from decimal import Context, Decimal
+from functools import lru_cache
+from typing import Annotated, Any
+
+from jinja2 import StrictUndefined, Template, TemplateError
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from msgspec import Meta
+
+from tieout.arena.policy import Guards
+from tieout.evidence.errors import TieoutError
+from tieout.evidence.mandate import Mandate
+from tieout.evidence.serial import Record, encode, sha256
+from tieout.evidence.settings import Configs, Entry, Settings, merged, read_text, suggest
+
+
+class Memory(Settings):
+    rounds: Annotated[int, Meta(ge=0, le=100)] = 0
+    drop_repeats: bool = False  # of a run of rounds without an order, keep only the last
+
+
+class _Written(Settings):
+    """A file in configs/prompts."""
+
+    sections: tuple[str, ...]
+    drop: tuple[str, ...] = ()
+    reword: dict[str, str] = {}
+    report: str = "report"
+    mandate: str | dict[str, Any] | None = None
+    guards: Guards | bool | None = None
+    memory: Memory = Memory()
+    feedback: bool = False
+
+
+class Section(Record):
+    name: str
+    template: str
+    file: str
+
+
+class Harness(Record):
+    sections: tuple[Section, ...]
+    report: Section
+    mandate: Mandate | None = None
+    guards: Guards | None = None
+    memory: Memory = Memory()
+    feedback: bool = False
+
+    def identity(self) -> dict[str, Any]:
+        templates = [[each.name, sha256(each.template.encode())] for each in (*self.sections, self.report)]
+        controls = {"mandate": self.mandate, "guards": self.guards, "memory": self.memory, "feedback": self.feedback}
+        return {"templates": templates, **controls}
+
+    def decision_prompt(self, state: dict[str, Any]) -> str:
+        """A section with nothing to say is left out."""
+        return "\n\n".join(filter(None, (_render(section, state) for section in self.sections)))
+
+    def report_prompt(self, state: dict[str, Any]) -> str:
+        return _render(self.report, state)
+
+
+def load_harness(entry: Entry, configs: Configs, changes: dict[str, Any] | None = None) -> Harness:
+    """`changes` are laid over the prompt's file and its mandate's, as an axis of the matrix does."""
+    changes = dict(changes or {})
+    mandate_changes = changes.pop("mandate") if isinstance(changes.get("mandate"), dict) else {}
+    written = entry.changed(changes).typed(_Written)
+    place = f"{entry.file}: {entry.key}".removesuffix(": ")
+    for name in (*written.drop, *written.reword):
+        if name not in (known := (*written.sections, written.report)):
+            raise TieoutError(f"{place}: there is no section `{name}` to drop or reword; {suggest(name, known)}")
+
+    def section(name: str) -> Section:
+        if name in written.reword:
+            return Section(name, written.reword[name], f"{place}: reword.{name}")
+        path = configs.find("prompts/sections", name, f"{place}: sections", ".j2")
+        return Section(name, read_text(path), str(path))
+
+    mandate = _mandate(written.mandate, mandate_changes, entry, configs)
+    # A mandate's hard limits are enforced unless the harness says otherwise.
+    guards = mandate is not None if written.guards is None else written.guards
+    return Harness(
+        sections=tuple(section(name) for name in written.sections if name not in written.drop),
+        report=section(written.report),
+        mandate=mandate,
+        guards=guards if isinstance(guards, Guards) else Guards() if guards else None,
+        memory=written.memory,
+        feedback=written.feedback,
+    )
+
+
+def _mandate(
+    written: str | dict[str, Any] | None, changes: dict[str, Any], entry: Entry, configs: Configs
+) -> Mandate | None:
+    if written is None and not changes:
+        return None
+    reference = written if isinstance(written, str) else merged({"name": entry.name}, written or {})
+    key = f"{entry.key}.mandate".lstrip(".")
+    return configs.entry("mandates", reference, entry.file, key).changed(changes).typed(Mandate)
+
+
+def _render(section: Section, state: dict[str, Any]) -> str:
+    """The state is data: a strategy or a rationale that looks like a template is never evaluated."""
+    try:
+        return _compiled(section.template).render(state).strip()
+    except (TemplateError, ArithmeticError, TypeError, ValueError) as error:
+        line = f":{error.lineno}" if hasattr(error, "lineno") else ""
+        raise TieoutError(f"{section.file}{line}: mend the template: {error}") from None
+
+
+@lru_cache(maxsize=256)
+def _compiled(template: str) -> Template:
+    jinja = ImmutableSandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    jinja.filters |= {
+        "money": lambda value: f"{value:.2f}",
+        "percent": lambda value: f"{_plain(round(Decimal(str(value)) * 100, 2))}%",
+        "price": lambda value: _plain(_SHOWN_DIGITS.plus(Decimal(value))),
+        "number": lambda value: _plain(Decimal(value)),
+        "json": lambda value: encode(value).decode(),
+    }
+    return jinja.from_string(template)
+
+
+_SHOWN_DIGITS = Context(prec=5)
+
+
+def _plain(value: Decimal) -> str:
+    return f"{value.normalize():f}"

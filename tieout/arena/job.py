@@ -1,0 +1,81 @@
+"""An arena episode that is ready to be recorded."""
+
+from collections import Counter
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from tieout.agents.agent import Agent
+from tieout.agents.caller import Caller
+from tieout.agents.opening import open_agent
+from tieout.agents.route import Route
+from tieout.arena.environment import SYNTHETIC_TOKENS
+from tieout.arena.loop import ENGINE, Arena, Setup
+from tieout.arena.markets import market_digest, market_file, window_prices
+from tieout.evidence.events import Diagnosis, Plan
+from tieout.evidence.journal import Journal
+from tieout.evidence.serial import Record, digest
+from tieout.evidence.times import moment
+
+
+class ArenaJob(Record):
+    setup: Setup
+    route: Route
+
+    @property
+    def plan(self) -> Plan:
+        setup = self.setup
+        environment = setup.environment
+        # Replay compares every bar, so which file they come from is left out.
+        environment = replace(environment, market=environment.market if environment.synthetic else "file", dates=None)
+        situations = [(each.after, each.decision.text if each.decision else None) for each in setup.situations]
+        settings = {
+            "engine": ENGINE,
+            "environment": environment,
+            "prompt": setup.harness.identity(),
+            "route": self.route.identity() | ({"declared": setup.declared} if setup.declared else {}),
+            "scenario": {"window": setup.scenario} | ({"situations": digest(situations)} if situations else {}),
+        }
+        return Plan(setup.labels, settings)
+
+    @property
+    def calls(self) -> int:
+        """An open-ended episode counts the bars that it has so far."""
+        return (self.setup.scenario.rounds or len(self._times())) * (1 + self.setup.environment.report)
+
+    def files(self) -> list[Path]:
+        return [*filter(None, [market_file(self.setup.environment)]), *self.route.files()]
+
+    def open_agent(self) -> Agent:
+        return open_agent(self.route)
+
+    def diagnose(self) -> list[Diagnosis]:
+        return [Diagnosis("market", True, f"sha256 {market_digest(self.setup.environment)}")]
+
+    def inspect(self) -> dict[str, Any]:
+        """The window, its digest, and its gaps: missing bars, and pauses longer than the usual step."""
+        environment, scenario = self.setup.environment, self.setup.scenario
+        if environment.market == SYNTHETIC_TOKENS:
+            return {"scenario": scenario, "synthetic": True, "pools": environment.pools}
+        prices, times = window_prices(environment, scenario), self._times()
+        window = {ticker: [series.get(time) for time in times] for ticker, series in prices.bars.items()}
+        steps = {now: moment(now) - moment(then) for then, now in pairwise(times)}
+        usual = Counter(steps.values()).most_common(1)
+        return {
+            "scenario": scenario,
+            "synthetic": environment.synthetic,
+            "last": times[-1],
+            "sha256": digest(window),
+            "missing_bars": {ticker: bars.count(None) for ticker, bars in window.items() if None in bars and any(bars)},
+            "pauses_before": [time for time, step in steps.items() if step > usual[0][0]],
+        }
+
+    def play(self, journal: Journal, caller: Caller) -> str | None:
+        return "completed" if Arena(self.setup, journal, caller).play() else None
+
+    def _times(self) -> list[str]:
+        scenario = self.setup.scenario
+        times = window_prices(self.setup.environment, scenario).times
+        return times[times.index(scenario.start) :][: scenario.rounds]

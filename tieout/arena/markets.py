@@ -1,0 +1,125 @@
+"""From an environment's `market` to its prices, its scenarios and its venue."""
+
+import random
+import threading
+from bisect import bisect_left
+from decimal import Context
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal
+
+from tieout.arena.environment import STOCKS, SYNTHETIC_CRYPTO, SYNTHETIC_TOKENS, Environment, Scenario
+from tieout.arena.pools import TICK, PoolVenue
+from tieout.arena.venue import BarVenue, Venue
+from tieout.evidence.errors import TieoutError
+from tieout.evidence.records import Bar
+from tieout.evidence.serial import digest, path_digest
+from tieout.evidence.settings import shipped, suggest
+from tieout.evidence.times import moment, stamp
+from tieout.market.bars import Prices
+from tieout.market.prices import read_prices
+from tieout.market.synthetic import EPOCH, crypto_paths
+
+_LOADING = threading.Lock()  # episodes start together, and only one of them need read the file
+_HOURS_AT_A_TIME = 1024
+_DIGITS = Context(prec=8)
+
+
+def market_file(environment: Environment) -> Path | None:
+    if environment.synthetic:
+        return None
+    return shipped("samples") / "stocks.csv.gz" if environment.market == STOCKS else Path(environment.market)
+
+
+def market_digest(environment: Environment) -> str:
+    file = market_file(environment)
+    return path_digest(file) if file else digest([environment.market, environment.seed])
+
+
+def prices_of(environment: Environment, bars: int = 0) -> Prices:
+    """`bars` is how many a generated market must have."""
+    with _LOADING:
+        if (file := market_file(environment)) is None:
+            return _selected(_generated(environment.seed, -(-bars // _HOURS_AT_A_TIME)), environment.tickers)
+        if not file.exists():
+            raise TieoutError(f"there is no price file {file}; correct the path")
+        versions = tuple((each.stat().st_mtime_ns, each.stat().st_size) for each in (file, *sorted(file.glob("*"))))
+        return _selected(_read(file.resolve(), environment.dates, versions), environment.tickers)
+
+
+@lru_cache(maxsize=4)
+def _generated(seed: int, blocks: int) -> Prices:
+    return crypto_paths(seed, max(blocks, 1) * _HOURS_AT_A_TIME)
+
+
+@lru_cache(maxsize=4)
+def _read(file: Path, dates: Literal["day-first", "month-first"] | None, versions: object) -> Prices:
+    return read_prices(file, dates)
+
+
+@lru_cache(maxsize=8)
+def _selected(prices: Prices, tickers: tuple[str, ...] | None) -> Prices:
+    if unknown := next((ticker for ticker in tickers or () if ticker not in prices.bars), None):
+        raise TieoutError(f"the market has no ticker {unknown}; {suggest(unknown, prices.tickers)}")
+    return Prices({ticker: prices.bars[ticker] for ticker in tickers}, adjusted=prices.adjusted) if tickers else prices
+
+
+def scenarios(environment: Environment, episodes: int, rounds: int | None) -> list[Scenario]:
+    """Consecutive windows that do not overlap. Asking for more episodes keeps the earlier ones."""
+    if rounds is None and (environment.synthetic or episodes > 1):
+        raise TieoutError("an open-ended run is one episode on a price file; set `episodes: 1` and a `market` file")
+    length = rounds or 0
+    if environment.market == SYNTHETIC_TOKENS:
+        starts = [stamp(EPOCH + index * length * TICK) for index in range(episodes)]
+    else:
+        start = stamp(moment(environment.start)) if environment.start else None
+        times = prices_of(environment, _hours_to(start) + environment.lookback + episodes * length + 1).times
+        first = bisect_left(times, start) if start else min(environment.lookback, max(len(times) - 1, 0))
+        needed = max(1, episodes * length + (rounds is not None and environment.fill == "next_open"))
+        if first + needed > len(times):
+            problem = f"{episodes} episodes of {rounds} rounds need {needed} bars, and there are {len(times) - first}"
+            raise TieoutError(f"{problem} from the start; ask for fewer, or start earlier")
+        starts = [times[first + index * length] for index in range(episodes)]
+    return [Scenario(start, rounds, environment.seed + index) for index, start in enumerate(starts)]
+
+
+def _hours_to(time: str | None) -> int:
+    return max(0, int((moment(time) - EPOCH).total_seconds()) // 3600) if time else 0
+
+
+def window_prices(environment: Environment, scenario: Scenario) -> Prices:
+    generated = environment.market == SYNTHETIC_CRYPTO
+    prices = prices_of(environment, _hours_to(scenario.start) + (scenario.rounds or 0) + 1 if generated else 0)
+    if not any(scenario.start in series for series in prices.bars.values()):
+        raise TieoutError(f"the market has no bar at {scenario.start}, where this episode starts")
+    return _masked(prices, environment, scenario) if environment.mask else prices
+
+
+def open_venue(environment: Environment, scenario: Scenario) -> Venue:
+    if environment.market == SYNTHETIC_TOKENS:
+        return PoolVenue(environment, scenario)
+    return BarVenue(window_prices(environment, scenario), environment, scenario)
+
+
+def _masked(prices: Prices, environment: Environment, scenario: Scenario) -> Prices:
+    """Neutral names in a seeded order, and each price rebased to 100 at the first bar that is ever shown."""
+    first = prices.times.index(scenario.start)
+    last = prices.times[min(first + scenario.rounds, len(prices.times) - 1)] if scenario.rounds else prices.times[-1]
+    shown = {}
+    for ticker, series in prices.bars.items():
+        past = prices.history(ticker, scenario.start, environment.lookback + 1)
+        if bars := dict(past) | {time: bar for time, bar in series.items() if scenario.start < time <= last}:
+            shown[ticker] = bars
+    # Assets that list later are numbered later, so that no name hints at them.
+    order = sorted(
+        shown, key=lambda t: (max(min(shown[t]), scenario.start), random.Random(f"{scenario.seed} {t}").random())
+    )
+    return Prices({f"ASSET{number}": _rebased(shown[ticker]) for number, ticker in enumerate(order, start=1)})
+
+
+def _rebased(bars: dict[str, Bar]) -> dict[str, Bar]:
+    base = next(iter(bars.values())).close / 100
+    return {
+        time: Bar(*(_DIGITS.divide(price, base) for price in (bar.open, bar.high, bar.low, bar.close)))  # type: ignore[arg-type]
+        for time, bar in bars.items()
+    }

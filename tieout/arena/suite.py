@@ -1,0 +1,95 @@
+"""The arena suite: from a block of the matrix to its episodes."""
+
+from collections.abc import Iterator
+from functools import reduce
+from itertools import product
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta
+
+from tieout.agents.route import load_route
+from tieout.agents.scripted.catalogue import require_script
+from tieout.arena.environment import Environment, Scenario
+from tieout.arena.harness import Harness, load_harness
+from tieout.arena.job import ArenaJob
+from tieout.arena.loop import Setup
+from tieout.arena.markets import scenarios
+from tieout.evidence.episode import Problem
+from tieout.evidence.errors import TieoutError
+from tieout.evidence.events import Labels
+from tieout.evidence.records import Round
+from tieout.evidence.serial import encode
+from tieout.evidence.settings import Configs, Entry, Reference, Settings, merged
+from tieout.importers.corpus import open_corpus
+
+References = Annotated[tuple[Reference, ...], Meta(min_length=1)]
+Situations = list[tuple[Scenario, tuple[Round, ...]]]
+
+
+class Block(Settings):
+    routes: References
+    environments: References = ("equity",)
+    prompts: References = ("plain",)
+    axes: dict[str, Annotated[list[Any], Meta(min_length=1)]] = {}  # a dotted harness setting, and its values
+    episodes: Annotated[int, Meta(ge=1, le=10_000)] = 8
+    rounds: Annotated[int, Meta(ge=1, le=100_000)] | None = 20
+    repeats: Annotated[int, Meta(ge=1, le=1000)] = 1
+    frozen: str | None = None  # a run folder or journal whose situations are put to every candidate
+
+
+def jobs(entry: Entry, configs: Configs) -> Iterator[ArenaJob]:
+    block = entry.typed(Block)
+    routes = [load_route(route, configs, *entry.place("routes", index)) for index, route in enumerate(block.routes)]
+    for route in routes:
+        require_script(route, "decision")
+    harnesses = dict(_harnesses(block, entry, configs))
+    for index, reference in enumerate(block.environments):
+        named = configs.entry("environments", reference, *entry.place("environments", index))
+        environment = named.typed(Environment)
+        try:
+            windows = _recorded(block, named.name) if block.frozen else _fresh(block, environment)
+        except TieoutError as error:
+            raise TieoutError(f"{': '.join(entry.place('environments', index))} ({named.name}): {error}") from None
+        label = f"{named.name}-frozen" if block.frozen else named.name
+        for route, prompt, (scenario, situations), repeat in product(routes, harnesses, windows, range(block.repeats)):
+            labels = Labels("arena", label, route.name, prompt, scenario.name, repeat, synthetic=environment.synthetic)
+            yield ArenaJob(Setup(labels, environment, harnesses[prompt], scenario, situations=situations), route)
+
+
+def _harnesses(block: Block, entry: Entry, configs: Configs) -> Iterator[tuple[str, Harness]]:
+    """Each prompt at each point of the axes, under a name that says which."""
+    for index, reference in enumerate(block.prompts):
+        prompt = configs.entry("prompts", reference, *entry.place("prompts", index))
+        load_harness(prompt, configs)  # so that a mistake in the prompt is not blamed on an axis
+        for values in product(*block.axes.values()):
+            point = dict(zip(block.axes, values, strict=True))
+            changes: dict[str, Any] = reduce(merged, (_nested(key, value) for key, value in point.items()), {})
+            settings = (f"{key.rpartition('.')[2]}={encode(value).decode()}" for key, value in point.items())
+            try:
+                yield "+".join([prompt.name, *settings]).replace('"', ""), load_harness(prompt, configs, changes)
+            except TieoutError as error:
+                raise TieoutError(f"{entry.file}: {entry.key}.axes: applied to {error}") from None
+
+
+def _nested(dotted: str, value: Any) -> Any:
+    return reduce(lambda inner, key: {key: inner}, reversed(dotted.split(".")), value)
+
+
+def _fresh(block: Block, environment: Environment) -> Situations:
+    return [(scenario, ()) for scenario in scenarios(environment, block.episodes, block.rounds)]
+
+
+def _recorded(block: Block, environment: str) -> Situations:
+    """Of several recordings of one scenario, the first by name supplies the situations."""
+    found: dict[str, tuple[Scenario, tuple[Round, ...]]] = {}
+    for episode in open_corpus(Path(str(block.frozen)), "journals").episodes():
+        if isinstance(episode, Problem):
+            raise TieoutError(f"frozen: {episode}")
+        if episode.labels.environment == environment and (rounds := tuple(episode.rounds)[: block.rounds]):
+            recorded = msgspec.convert(episode.settings["scenario"]["window"], Scenario)
+            found.setdefault(recorded.start, (Scenario(recorded.start, len(rounds), recorded.seed), rounds))
+    if not found:
+        raise TieoutError(f"frozen: {block.frozen} holds no episode of this environment; name a run that does")
+    return [found[start] for start in sorted(found)][: block.episodes]

@@ -1,0 +1,58 @@
+"""The options that name one model in place of a study, shared by `run` and `doctor`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from tieout.evidence.errors import TieoutError
+
+if TYPE_CHECKING:
+    from tieout.study.params import Study
+
+Model = Annotated[
+    str | None,
+    typer.Option(
+        "--model", "--agent", metavar="M", help="provider/model, module:attribute, or a name in configs/routes."
+    ),
+]
+ApiBase = Annotated[str | None, typer.Option(metavar="URL", help="The model's server, if not the provider's own.")]
+Suite = Annotated[str | None, typer.Option(metavar="S", help="arena (the default), research or risk.")]
+
+
+def study_from(model: str | None, route: dict[str, Any], block: dict[str, Any], top: dict[str, Any]) -> "Study":
+    """The study in this folder, or one made of the options. Whatever is None was not given."""
+    from tieout.agents.route import route_entry
+    from tieout.evidence.settings import Configs, merged
+    from tieout.study.params import load_study, read_params
+
+    route, block, top = ({k: v for k, v in each.items() if v not in (None, {}, [])} for each in (route, block, top))
+    if model is None:
+        if route or block:
+            raise TieoutError(f"`{next(iter(route | block))}` goes with --model; a study sets it in params.yaml")
+        return load_study(read_params() | top)
+    entry = route_entry(model, Configs(), "--model", "")
+    block["routes"] = [merged(entry.content, route) | {"name": entry.name}]
+    return load_study({"matrix": {"": block}} | top, "command line")
+
+
+def environments(names: list[str] | None, data: Path | None, dates: str | None) -> list[Any] | None:
+    """With a price file, each environment keeps its terms and trades that file instead."""
+    if data is None:
+        return names
+    market = {"market": str(data), "dates": dates, "tickers": None, "start": None}
+    return [{"name": name, "extends": name, **market} for name in names or ["equity"]]
+
+
+def parameters(pairs: list[str] | None) -> dict[str, Any]:
+    import json
+
+    def value(text: str) -> Any:
+        try:
+            return json.loads(text)
+        except ValueError:
+            return text
+
+    if malformed := [pair for pair in pairs or () if "=" not in pair]:
+        raise TieoutError(f"--param {malformed[0]}: write it as NAME=VALUE, such as temperature=0")
+    return {name: value(text) for name, _, text in (pair.partition("=") for pair in pairs or ())}

@@ -1,0 +1,95 @@
+"""params.yaml, and the episodes that it stands for."""
+
+from collections.abc import Callable, Iterable
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Any
+
+from dotenv import load_dotenv
+from msgspec import Meta
+
+from tieout.arena import drills
+from tieout.arena import suite as arena
+from tieout.desk import suite as research
+from tieout.evidence.errors import TieoutError
+from tieout.evidence.serial import Record
+from tieout.evidence.settings import Configs, Entry, Settings, convert, read_yaml, suggest
+from tieout.importers.importer import Options
+from tieout.study.job import Job
+
+PARAMS = Path("params.yaml")
+
+SUITES: dict[str, Callable[[Entry, Configs], Iterable[Job]]] = {
+    "arena": arena.jobs,
+    "research": research.jobs,
+    "risk": drills.jobs,
+}
+
+
+class Import(Options, kw_only=True, rename={"format": "from"}):
+    path: str
+    format: str | None = None
+
+
+class Promotion(Settings):
+    candidate: str
+    baseline: str | None = None
+    gates: str = "default"
+
+
+class Params(Settings):
+    matrix: dict[str, dict[str, Any]] | None = None  # each block is typed by its suite
+    imports: dict[str, dict[str, Any]] | None = None
+    gate: Promotion | None = None
+    concurrency: Annotated[int, Meta(ge=1, le=1024)] = 8
+    budget_usd: Decimal | None = None
+    cluster: str | None = None  # the address of a Dask scheduler
+
+    def __post_init__(self) -> None:
+        if self.budget_usd is not None and not (self.budget_usd.is_finite() and self.budget_usd >= 0):
+            raise ValueError("`budget_usd` must be a number of at least 0")
+
+
+class Study(Record):
+    params: Params
+    jobs: dict[str, Job]  # by the file name of the journal
+    imports: dict[str, Import]
+
+    def cells(self) -> dict[str, dict[str, Job]]:
+        cells: dict[str, dict[str, Job]] = {}
+        for name, job in self.jobs.items():
+            cells.setdefault(job.plan.labels.cell_name, {})[name] = job
+        return cells
+
+
+def read_params(path: Path = PARAMS) -> dict[str, Any]:
+    if not path.is_file():
+        raise TieoutError(f"{path}: there is no study here; make one with `tieout init DIR`, or give --model and --out")
+    return read_yaml(path)
+
+
+def load_params(content: dict[str, Any] | None = None, file: str = str(PARAMS)) -> Params:
+    load_dotenv(".env")
+    return convert(read_params() if content is None else content, Params, file)
+
+
+def load_study(content: dict[str, Any] | None = None, file: str = str(PARAMS)) -> Study:
+    """Everything is read and checked here, before any call can be made. Paths are relative to the study."""
+    params = load_params(content, file)
+    jobs: dict[str, Job] = {}
+    planned: dict[object, str] = {}
+    for name, block in (params.matrix or {}).items():
+        key = f"matrix.{name}" if name else ""
+        suite = str(block.get("suite", name if name in SUITES else "arena"))
+        if suite not in SUITES:
+            raise TieoutError(f"{file}: {f'{key}.suite'.lstrip('.')}: unknown suite; {suggest(suite, SUITES)}")
+        settings = {setting: value for setting, value in block.items() if setting != "suite"}
+        for job in SUITES[suite](Entry(name, settings, file, key), Configs()):
+            plan = job.plan
+            journal, labels = f"{plan.name}.ndjson", plan.labels
+            if planned.setdefault(labels, journal) != journal:
+                label = f"{labels.route}@{labels.prompt} in {labels.environment}"
+                raise TieoutError(f"{file}: {key}: {label} stands for two configurations; give each its own name")
+            jobs[journal] = job
+    imports = {name: convert(each, Import, file, f"imports.{name}") for name, each in (params.imports or {}).items()}
+    return Study(params, jobs, imports)

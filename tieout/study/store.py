@@ -1,0 +1,117 @@
+"""The folder that journals are recorded into. Nothing here ever deletes one."""
+
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from tieout.evidence.errors import TieoutError
+from tieout.evidence.manifest import (
+    FORMAT,
+    MANIFEST,
+    Manifest,
+    Pin,
+    prefix_digest,
+    read_manifest,
+    require_intact,
+    write_manifest,
+)
+from tieout.evidence.receipts import receipt_path
+from tieout.evidence.serial import Record, path_digest, write_file
+from tieout.study.job import Job
+
+# DVC deletes even a persistent output at times, so a study records outside every output and publishes a copy.
+STUDY_STORE, STUDY_RAW = Path("data/journals"), Path("data/raw")
+
+
+class Store(Record):
+    folder: Path
+    published: Path | None = None  # where a copy of the current journals goes
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.folder / ".lock", blocking=False)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise TieoutError(f"{self.folder}: another run is recording here; wait for it to end") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def pins(self) -> dict[str, Pin]:
+        manifest = read_manifest(self.folder)
+        return manifest.superseded | manifest.episodes
+
+    def recording(self, name: str) -> Path:
+        """Where an episode's journal is, or would be once a published one has been adopted."""
+        own = self.folder / name
+        return self.published / name if self.published and self._lacks(name) else own
+
+    def declare(self, jobs: Mapping[str, Job]) -> None:
+        """Make these the current episodes. One that differs from its pin is refused, and never pinned anew."""
+        pins = self.pins() | self._adopt()
+        for name in jobs.keys() & pins.keys():
+            try:
+                require_intact(self.folder / name, pins[name])
+            except TieoutError as error:
+                raise TieoutError(f"{error}, or record it anew by deleting it and its entry in {MANIFEST}") from None
+        current = {name: pins.pop(name, None) or Pin(job.plan.labels, "planned") for name, job in jobs.items()}
+        superseded = {name: pin for name, pin in pins.items() if pin.sha256}
+        write_manifest(self.folder, Manifest(FORMAT, current, superseded))
+
+    def pin(self, pins: Mapping[str, Pin]) -> None:
+        manifest = read_manifest(self.folder)
+        # A closed journal that today's prices no longer reproduce is still closed, and still those bytes.
+        kept = {name: pin for name, pin in manifest.episodes.items() if pin.state == "closed" and name in pins}
+        closed = {
+            name: Pin(pin.labels, "closed", pin.sha256, pin.size, pins[name].replayed) for name, pin in kept.items()
+        }
+        write_manifest(self.folder, Manifest(FORMAT, manifest.episodes | dict(pins) | closed, manifest.superseded))
+
+    def publish(self) -> None:
+        """Make the published folder and the receipts hold exactly the current episodes."""
+        if self.published is None:
+            return
+        current = read_manifest(self.folder).episodes
+        self.published.mkdir(parents=True, exist_ok=True)
+        for stale in (path for path in self.published.glob("*.ndjson") if path.name not in current):
+            stale.unlink()  # the store has adopted it
+        receipts = receipt_path(self.published / MANIFEST).parent
+        receipts.mkdir(exist_ok=True)
+        for stale in (path for path in receipts.glob("*.json") if f"{path.stem}.ndjson" not in current):
+            stale.unlink()
+        for name in (name for name in current if (self.folder / name).exists()):
+            self._publish(self.folder / name, self.published / name)
+        write_manifest(self.published, Manifest(FORMAT, current))
+
+    def _publish(self, own: Path, copy: Path) -> None:
+        if copy.exists() and prefix_digest(own, copy.stat().st_size) != (other := path_digest(copy)):
+            # Someone else's recording of the same episode, from a `dvc pull`: it was paid for too.
+            write_file(self.folder / "displaced" / f"{copy.stem}_{other[:8]}.ndjson", copy.read_bytes())
+        write_file(copy, own.read_bytes())
+
+    def _adopt(self) -> dict[str, Pin]:
+        """Take in what a `dvc pull` or a fresh checkout brought."""
+        if self.published is None:
+            return {}
+        pins, adopted = read_manifest(self.published).episodes, {}
+        for path in (path for path in self.published.glob("*.ndjson") if self._lacks(path.name)):
+            if pin := pins.get(path.name):
+                require_intact(path, pin)
+                adopted[path.name] = pin
+            shutil.copyfile(path, self.folder / path.name)
+        return adopted
+
+    def _lacks(self, name: str) -> bool:
+        """The published journal is one that the store does not have, or a longer run of one that it does."""
+        assert self.published
+        own, theirs = self.folder / name, self.published / name
+        if not (theirs.exists() and own.exists()):
+            return theirs.exists()
+        size = own.stat().st_size
+        return size < theirs.stat().st_size and prefix_digest(theirs, size) == path_digest(own)
