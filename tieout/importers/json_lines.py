@@ -52,6 +52,6 @@ def _too_deep(content: bytes) -> bool:
 def _explain(error: Exception, content: bytes) -> str:
     if isinstance(error, msgspec.ValidationError):
         return str(error).replace("`$.", "`")
-    if isinstance(error, UnicodeDecodeError) or b"\x00" in content:
+    if isinstance(error, UnicodeDecodeError) or "UTF-8" in str(error) or b"\x00" in content:
         return "the line is not UTF-8 text; save the file as UTF-8"
     return f"{error}; each line must be one whole JSON object"

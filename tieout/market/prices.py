@@ -88,7 +88,7 @@ def _read_file(file: Path, dates: DateOrder | None) -> dict[str, list[tuple[int,
             if len(row.cells) < width:
                 raise ValueError("the row has fewer cells than the header; was the file cut short?")
             if quote := _quote(table, row, given):
-                if not (ticker := own_ticker or table.text(row, "ticker")):
+                if not (ticker := own_ticker or table.text(row, "ticker").upper()):
                     raise ValueError("the row has no ticker")
                 rows[ticker].append((row.line, time, quote))
         except ValueError as error:

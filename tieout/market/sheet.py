@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
+from unicodedata import normalize
 
 from tieout.evidence.errors import TieoutError
 from tieout.evidence.serial import Record
@@ -76,7 +77,7 @@ def _rows(lines: io.StringIO, separator: str, skipped: int, path: Path) -> Itera
     line = skipped + 1
     try:
         for raw in reader:
-            cells = [cell.strip() for cell in raw]
+            cells = [normalize("NFKC", cell).strip() for cell in raw]
             last = skipped + reader.line_num
             # A note may run over lines, but one that holds whole rows is a stray quote that has swallowed them.
             if last > line and any("\n" in c and c.count(separator) >= len(cells) for c in cells):
@@ -89,9 +90,9 @@ def _rows(lines: io.StringIO, separator: str, skipped: int, path: Path) -> Itera
 
 
 def _is_footnote(row: Row) -> bool:
-    """Words alone under the table. A last row that was cut short starts with a digit or has no space in it."""
+    """Words alone under the table. A last row that was cut short starts with a digit or is one word."""
     first, *others = row.cells
-    return not any(others) and " " in first and not first[0].isdigit()
+    return not any(others) and not first.isalnum() and not first[0].isdigit()
 
 
 def _read_parquet(path: Path) -> Sheet:

@@ -1,0 +1,114 @@
+from pathlib import Path
+
+import pytest
+
+from support.command import tieout
+from support.traces import FIXTURES, copy_of, counts, edit, failures
+
+FAULTS = [("ledger.cash", 7), ("ledger.positions", 7)]
+HEADER = "date,ticker,side,quantity,price,fee,amount\n"
+
+
+def audit(fills, balances, *more):
+    Path("fills.csv").write_text(fills)
+    Path("balances.csv").write_text(balances)
+    return tieout("audit", ".", "--json", *more)
+
+
+def test_deposits_dividends_fees_and_a_short_reconcile_and_a_duplicate_is_named():
+    result = tieout("audit", FIXTURES / "broker", "--prices", FIXTURES / "prices.csv", "--json")
+    assert failures(result) == FAULTS
+    assert "the sale of 5 ACME is logged 2 times" in result.json["findings"][0]["message"]
+    assert counts(result, "ledger.equity") == counts(result, "price.agrees") == (4, 0, 0)
+
+
+def test_shorting_100_at_50_leaves_equity_unchanged():
+    balances = "date,ticker,quantity,price,cash,equity\n2026-03-13,X,-100,50,6000,1000\n"
+    result = audit(HEADER + "2026-03-13,X,short,100,50,,\n", balances, "--opening-cash", 1000)
+    assert result.code == 0
+    assert [counts(result, f"ledger.{part}") for part in ("cash", "positions", "equity")] == [(1, 0, 0)] * 3
+
+
+@pytest.mark.parametrize(
+    ("row", "cash"),
+    [
+        (",withdrawal,,,,40", 60),
+        (",Withdrawal,,,,-40", 60),
+        (",deposit,,,1,40", 139),
+        (",deposit,,,,(40.00)", 60),
+        (",interest,,,,-2", 98),
+        ("X,dividend,10,0.5,,", 105),
+        (",fee,,,3,", 97),
+        (",fee,,,3,-3", 97),
+        (",tax,,,,7", 93),
+        ("X,Bought,2,10,-1,", 79),
+        ("X,SLD,-2,10,1,", 119),
+        ("X,,-2,10,,", 120),
+    ],
+)
+def test_each_kind_of_row_moves_the_cash(row, cash):
+    result = audit(f"{HEADER}2026-03-13,{row}\n", f"date,cash\n2026-03-13,{cash}\n", "--opening-cash", 100)
+    assert counts(result, "ledger.cash") == (1, 0, 0)
+    assert counts(result, "ledger.positions") == (0, 0, 1)
+
+
+def test_a_split_a_cancelled_order_and_a_column_for_each_ticker():
+    fills = "date,symbol,side,qty,price,status\n2026-03-16,X,split,10,,\n2026-03-16,X,buy,5,9,cancelled\n"
+    result = audit(fills, "date,cash,X\n2026-03-13,50,10\n2026-03-16,50,20\n")
+    assert counts(result, "ledger.positions") == counts(result, "ledger.cash") == (1, 0, 1)
+
+
+def test_accounts_are_kept_apart_and_timed_balances_take_only_earlier_fills():
+    fills = "account,time,ticker,side,quantity,price\na,2026-03-13 11:00,X,buy,1,10\n"
+    rows = ("a,{} 10:00,CASH,50", "b,{} 10:00,CASH,7", "a,{} 12:00,CASH,40", "a,{} 12:00,X,1", "b,{} 12:00,CASH,7")
+    result = audit(fills, "account,time,ticker,quantity\n" + "\n".join(row.format("2026-03-13") for row in rows))
+    assert result.code == 0
+    assert counts(result, "ledger.cash", 0) == counts(result, "ledger.cash", 1) == (1, 0, 1)
+
+
+def test_a_european_export_newest_first_gives_the_same_findings():
+    folder = copy_of("broker")
+    for file in folder.iterdir():
+        header, *rows = file.read_text().replace(",", ";").replace(".", ",").splitlines()
+        rows = [f"{row[8:10]}.03.2026{row[10:]}" for row in reversed(rows)]
+        file.write_text("\r\n".join(["Kontoauszug", "", header.upper(), *rows]))
+    assert failures(tieout("audit", folder, "--json")) == [("ledger.cash", 4), ("ledger.positions", 4)]
+
+
+def test_a_user_maps_their_own_columns():
+    folder = copy_of("broker")
+    edit(folder / "fills.csv", "time,ticker,side", "Booked On,ticker,Way")
+    assert "--column time=HEADING" in tieout("audit", folder).err
+    mapped = ("audit", folder, "--json", "--column", "time=Booked On")
+    assert "--column side=HEADING" in tieout(*mapped).err
+    assert failures(tieout(*mapped, "--column", "side=way")) == FAULTS
+    assert "did you mean `side`" in tieout(*mapped, "--column", "sides=way").err
+    assert "--column fee: no file" in tieout(*mapped, "--column", "fee=Charges").err
+
+
+def test_an_amount_is_never_turned_into_a_price():
+    result = audit(HEADER + "2026-03-13,X,buy,2,,,-20\n", "date,cash\n2026-03-13,80\n", "--opening-cash", 100)
+    assert counts(result, "ledger.cash") == (0, 0, 1)
+
+
+def test_a_fill_after_the_last_balance_is_inconclusive():
+    result = audit(HEADER + "2026-03-16,X,buy,2,10,,\n", "date,cash\n2026-03-13,100\n", "--opening-cash", 100)
+    assert result.code == 3
+    assert "fills.csv:2: no balance" in result.err
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "message"),
+    [
+        ("fills.csv", "dividend", "gift", "fills.csv:5: 'gift' is not a kind of row"),
+        ("fills.csv", "buy,20", "buy,-20", "fills.csv:2: a purchase cannot be of -20"),
+        ("fills.csv", "1500.00", "", "fills.csv:4: a deposit needs an amount"),
+        ("balances.csv", "1040.00,10048.00", "1040.00,5", "balances.csv:4: the cash at 2026-03-13 is 5 here"),
+    ],
+)
+def test_a_bad_row_is_reported_and_causes_no_false_break(name, old, new, message):
+    folder = copy_of("broker")
+    edit(folder / name, old, new)
+    result = tieout("audit", folder, "--json")
+    assert (result.code, failures(result)) == (2, FAULTS)
+    assert message in result.err
