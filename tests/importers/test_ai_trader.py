@@ -29,6 +29,12 @@ def test_the_last_sessions_prose_goes_with_its_last_round():
     assert prose == {3: "ACME looks cheap.\n\nThat is all for today."}
 
 
+def test_the_prose_comes_with_the_sessions_earlier_states_and_fills():
+    recap = rounds_in(MARKET)[2].recap
+    assert [opening.cash for opening in recap.openings] == [1000]
+    assert [fill.signed_quantity for fill in recap.receipts] == [10]
+
+
 def test_a_date_that_goes_back_keeps_its_place_in_the_file():
     market = copy_of("ai-trader") / "market"
     edit(market / LEDGER, "2026-03-06", "2026-03-03")

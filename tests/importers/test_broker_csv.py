@@ -103,6 +103,7 @@ def test_a_fill_after_the_last_balance_is_inconclusive():
         ("fills.csv", "dividend", "gift", "fills.csv:5: 'gift' is not a kind of row"),
         ("fills.csv", "buy,20", "buy,-20", "fills.csv:2: a purchase cannot be of -20"),
         ("fills.csv", "1500.00", "", "fills.csv:4: a deposit needs an amount"),
+        ("balances.csv", "13,BOLT", "13,", "balances.csv:4: the holding has no ticker"),
         ("balances.csv", "1040.00,10048.00", "1040.00,5", "balances.csv:4: the cash at 2026-03-13 is 5 here"),
     ],
 )
@@ -112,3 +113,8 @@ def test_a_bad_row_is_reported_and_causes_no_false_break(name, old, new, message
     result = tieout("audit", folder, "--json")
     assert (result.code, failures(result)) == (2, FAULTS)
     assert message in result.err
+
+
+def test_no_balances_or_an_unusable_opening_cash_is_an_error():
+    assert "balances.csv: has no rows" in audit(HEADER + "2026-03-16,X,buy,2,10,,\n", "date,cash\n").err
+    assert "not a usable amount" in audit(HEADER, "date,cash\n2026-03-13,1\n", "--opening-cash", "NaN").err

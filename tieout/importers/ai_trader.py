@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from itertools import chain, pairwise
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from tieout.evidence.episode import Problem
 from tieout.evidence.errors import TieoutError
-from tieout.evidence.records import ZERO, Account, Receipt, Round, Rounding, Side, Status
+from tieout.evidence.records import ZERO, Account, Recap, Receipt, Round, Rounding, Side, Status
 from tieout.evidence.serial import Record
 from tieout.evidence.times import moment
 from tieout.importers.importer import Importer, Trace
@@ -122,13 +122,23 @@ def _receipts(action: _Action | None, time: str) -> tuple[Receipt, ...]:
 def _with_prose(items: Iterator[Round | Problem], model: Path, trace: Trace) -> Iterator[Round | Problem]:
     """A session's prose goes with its last line, which holds the account that the session left."""
     logs = {_digits(log.parent.name): log for log in model.glob("log/*/log.jsonl")}
-    for item, following in pairwise(chain(items, [None])):
-        if isinstance(item, Round) and getattr(following, "time", None) != item.time and _digits(item.time) in logs:
-            prose, problems = _prose(logs[_digits(item.time)], trace)
+    previous = None
+    for _, group in groupby(items, key=lambda item: item.time if isinstance(item, Round) else None):
+        lines = list(group)
+        session = [each for each in lines if isinstance(each, Round)]
+        if session and (log := logs.get(_digits(session[-1].time))):
+            prose, problems = _prose(log, trace)
             yield from problems
-            yield replace(item, prose=prose)
-        elif item:
-            yield item
+            lines[-1] = replace(session[-1], prose=prose, recap=_recap(previous, session[:-1]) if prose else None)
+        previous = session[-1].after if session else None
+        yield from lines
+
+
+def _recap(previous: Account | None, earlier: list[Round]) -> Recap | None:
+    if not earlier:
+        return None
+    openings = (previous, *(each.after for each in earlier[:-1]))
+    return Recap(tuple(filter(None, openings)), tuple(fill for each in earlier for fill in each.fills))
 
 
 def _digits(time: str) -> str:

@@ -150,6 +150,8 @@ def _balance(table: Table, ticker_columns: list[str], row: Row, balance: Balance
         balance.state("cash", table.number(row, "quantity"), source)
     elif ticker and ticker != "TOTAL":
         balance.hold(ticker, *(table.number(row, name) for name in ("quantity", "mark", "stop")))
+    elif not ticker and table.number(row, "quantity"):
+        raise ValueError("the holding has no ticker; --column ticker=HEADING names your column")
     for each in ticker_columns:
         balance.hold(each, table.number(row, each) or ZERO, None, None)
 

@@ -30,7 +30,7 @@ UPDATE_COLUMNS: Columns = {
     "quantity": Column("number", "shares", required=True),
     "stop": Column("number", "stoploss"),
     "mark": Column("number", "currentprice"),
-    "action": Column("text", "action"),
+    "action": Column("text", "action", required=True),
     "cash": Column("number", "cashbalance", required=True),
     "equity": Column("number", "totalequity"),
 }

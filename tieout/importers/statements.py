@@ -73,7 +73,7 @@ def find_file(folder: Path, *names: str) -> Path | None:
 
 
 def read_tables(trace: Trace, *files: tuple[Sequence[str], Columns]) -> list[Table]:
-    """Each file by its names and columns. A heading that the user maps comes before the usual ones."""
+    """The activity and the balances, by their names and columns. A heading that the user maps comes first."""
     mapped = {ours.strip().lower(): heading(theirs) for ours, theirs in trace.options.columns.items()}
     known = {name for _, columns in files for name in columns}
     if unknown := min(mapped.keys() - known, default=None):
@@ -84,6 +84,8 @@ def read_tables(trace: Trace, *files: tuple[Sequence[str], Columns]) -> list[Tab
             raise TieoutError(f"{trace.path}: is not a folder that holds {names[0]}")
         own = {name: _renamed(column, mapped.get(name, ""), set(mapped.values())) for name, column in columns.items()}
         tables.append(read_table(file, own, trace.options.dates, "name yours with --column {name}=HEADING"))
+    if not tables[-1].rows:
+        raise TieoutError(f"{tables[-1].path}: has no rows under its header, so there is nothing to judge")
     for ours, theirs in mapped.items():
         if not any(ours in each.places and heading(each.text(each.header, ours)) == theirs for each in tables):
             raise TieoutError(f"--column {ours}: no file in {trace.path} that has this column has that heading")
@@ -140,7 +142,10 @@ class Statement:
     def rounds(self, account: str, environment: str) -> Iterator[Round | Problem]:
         balances = sorted(self._balances.values(), key=lambda balance: moment(balance.time))
         opening_cash = self._trace.options.opening_cash
-        before = None if opening_cash is None else Account(opening_cash, {})
+        try:
+            before = None if opening_cash is None else Account(opening_cash, {})
+        except ValueError as error:
+            raise TieoutError(f"--opening-cash: {error}") from None
         *periods, unsettled = self._periods(balances)
         for balance, activity in zip(balances, periods, strict=True):
             moved = [movement for each in activity for movement in each.movements or ()]

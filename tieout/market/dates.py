@@ -10,7 +10,7 @@ DateOrder = Literal["day-first", "month-first"]
 
 LONGEST = 80
 UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-SPREADSHEET_EPOCH = date(1899, 12, 30)
+SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 MONTHS = "JANUARY FEBRUARY MARCH APRIL MAY JUNE JULY AUGUST SEPTEMBER OCTOBER NOVEMBER DECEMBER".split()  # noqa: SIM905
 
 # A short year is taken only where nobody writes the year first: 24-03-14 could be three dates.
@@ -27,6 +27,7 @@ _CLOCK = re.compile(
     r"(?:T|[,;]? |;)(?P<hour>\d\d?)(?::?(?P<minute>\d\d)(?::?(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?)?"
     r"[- ]?(?P<half>[AP]M)? ?(?P<utc>Z|UTC|GMT)?(?P<offset>[+-]\d\d(?::?\d\d)?)?"
 )
+_SPREADSHEET_DAYS = re.compile(r"[2-6]\d{4}(?:[.,]\d+)?")  # 1954 to 2091
 _UNIX = re.compile(r"(\d{9,10})((?:\d{3}){0,3})(?:\.0+)?")  # seconds, then milli-, micro- or nanoseconds
 
 
@@ -53,8 +54,9 @@ def parse_time(cell: str, order: DateOrder | None = None) -> str:
     text = _tidy(cell)
     if unix := _UNIX.fullmatch(text):
         return (UNIX_EPOCH + timedelta(seconds=int(unix[1]), microseconds=int(unix[2].ljust(6, "0")[:6]))).isoformat()
-    if re.fullmatch(r"[2-6]\d{4}", text):
-        return (SPREADSHEET_EPOCH + timedelta(days=int(text))).isoformat()
+    if _SPREADSHEET_DAYS.fullmatch(text):
+        seconds = round(float(text.replace(",", ".")) * 86400)
+        return (SPREADSHEET_EPOCH + timedelta(seconds=seconds)).isoformat().removesuffix("T00:00:00+00:00")
     try:
         for pattern in _DATES:
             if parts := pattern.match(text):
