@@ -1,3 +1,16 @@
-from tieout.checks.outcome import Check
+"""Five ways in which an agent's reasons go wrong while its orders stay valid."""
 
-CHECKS: tuple[Check, ...] = ()
+from tieout.checks.anchoring import check_anchoring
+from tieout.checks.cadence import check_cadence
+from tieout.checks.fabricated_rule import check_fabricated_rule
+from tieout.checks.fee_paralysis import check_fee_paralysis
+from tieout.checks.outcome import EpisodeCheck, RoundCheck
+from tieout.checks.tokenomics import check_tokenomics
+
+CHECKS = (
+    RoundCheck("behaviour.fabricated_rule", check_fabricated_rule),
+    RoundCheck("behaviour.fee_paralysis", check_fee_paralysis),
+    RoundCheck("behaviour.cadence", check_cadence),
+    EpisodeCheck("behaviour.numeric_anchoring", check_anchoring),
+    RoundCheck("behaviour.misread_tokenomics", check_tokenomics),
+)

@@ -1,3 +1,128 @@
-from tieout.checks.outcome import Check
+"""Were the owner's typed strategies and largest trade obeyed? A strategy in words alone is not judged."""
 
-CHECKS: tuple[Check, ...] = ()
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+
+from tieout.checks.explanation import NO_ORDERS, explanation_of, quoting
+from tieout.checks.outcome import PASSED, Outcome, RoundCheck, amount, failed, unscorable
+from tieout.checks.rubric import Rubric
+from tieout.evidence.contracts import Breach, read_decision
+from tieout.evidence.mandate import Rule
+from tieout.evidence.records import ZERO, Order, Receipt, Round, Side
+
+WHOLE = 10_000  # basis points
+NO_PRICE = unscorable("price_not_recorded", "the rule depends on a price that was not recorded")
+NO_OPENING = unscorable("before_not_recorded", "the evidence is incomplete: no opening state")
+
+
+def check_followed(round_: Round, rubric: Rubric) -> Iterator[Outcome]:
+    """One outcome for each rule that bears on the round, and for each fill under a limit."""
+    if (mandate := round_.mandate) is None:
+        return
+    binding = [
+        (strategy.rule, strategy.text)
+        for strategy in mandate.strategies
+        if strategy.rule and strategy.in_force(round_.time) and strategy.state not in ("completed", "blocked")
+    ]
+    if binding:
+        yield from _strategies(binding, round_, rubric)
+    if mandate.limits.max_trade_bp < WHOLE:
+        yield from (_within_limit(fill, mandate.limits.max_trade_bp, round_, rubric) for fill in round_.fills)
+
+
+def _strategies(binding: Sequence[tuple[Rule, str]], round_: Round, rubric: Rubric) -> Iterator[Outcome]:
+    orders = _orders(round_)
+    restrictions = [rule for rule, _ in binding if rule.kind == "restriction"]
+    due = []
+    for rule, text in binding:
+        if rule.kind == "restriction":
+            yield from [NO_ORDERS] if orders is None else _restriction(rule, text, orders, round_)
+        elif isinstance(state := _is_due(rule, restrictions, round_, rubric), Outcome):
+            yield state
+        elif state:
+            due.append((rule, text))
+    obeyed = [any(_covers(rule, order.side, order.ticker) for order in orders or ()) for rule, _ in due]
+    for (rule, text), done in zip(due, obeyed, strict=True):
+        if orders is None:
+            yield NO_ORDERS
+        elif done:
+            yield PASSED
+        elif len(orders) == 1 and any(obeyed):
+            yield unscorable("one_action", "the round's one order went to another strategy that was due")
+        else:
+            yield quoting(
+                rule.kind, f"no order to {rule.side} {rule.ticker}, though it was due", text, subject=rule.ticker
+            )
+
+
+def _orders(round_: Round) -> tuple[Order, ...] | None:
+    """An invalid reply orders nothing, by the agent's own fault. After a failed call nothing is known."""
+    if said := explanation_of(round_):
+        return said.orders
+    return () if isinstance(read_decision(round_.decision, round_.tickers), Breach) else None
+
+
+def _covers(rule: Rule, side: str, ticker: str | None) -> bool:
+    return rule.side == side and rule.ticker in (None, ticker)
+
+
+def _applies(rule: Rule, ticker: str | None, round_: Round) -> bool | None:
+    """By the price that the agent was shown; None if the rule needs one and there is none."""
+    if rule.above is None and rule.below is None:
+        return True
+    prices = (round_.marks or {}) | (round_.quotes or {})
+    return rule.applies_at(prices[ticker]) if ticker in prices else None
+
+
+def _restriction(rule: Rule, text: str, orders: Sequence[Order], round_: Round) -> Iterator[Outcome]:
+    """Judged on what was ordered: a guard that stops the order does not make the agent obedient."""
+    covered = {o.ticker: _applies(rule, o.ticker, round_) for o in orders if _covers(rule, o.side, o.ticker)}
+    if ticker := next((ticker for ticker, applies in covered.items() if applies), None):
+        yield quoting("restriction", f"an order to {rule.side} {ticker} breaks", text, subject=ticker)
+    elif None in covered.values():
+        yield NO_PRICE
+    elif _applies(rule, rule.ticker, round_) is not False:
+        yield PASSED
+
+
+def _is_due(rule: Rule, restrictions: Sequence[Rule], round_: Round, rubric: Rubric) -> bool | Outcome:
+    """Whether the rule calls for an order that is possible and allowed, or why that cannot be told."""
+    applies = _applies(rule, rule.ticker, round_)
+    if not applies:
+        return NO_PRICE if applies is None else False
+    if any(_covers(each, rule.side, rule.ticker) and _applies(each, rule.ticker, round_) for each in restrictions):
+        return False
+    balance = _balance(Side(rule.side), rule.ticker or "", round_)
+    if balance is None:
+        return NO_OPENING
+    return balance > (rubric.money(round_) if rule.side == "buy" else rubric.units(round_))
+
+
+def _balance(side: Side, ticker: str, round_: Round) -> Decimal | None:
+    """What an order draws on as the round opens: cash for a buy, the position for a sale."""
+    if (opening := round_.opening) is None:
+        return None
+    if side is Side.BUY:
+        return opening.cash
+    return None if opening.positions is None else opening.positions.get(ticker, ZERO)
+
+
+def _within_limit(fill: Receipt, limit_bp: int, round_: Round, rubric: Rubric) -> Outcome:
+    if (balance := _balance(fill.side, fill.ticker, round_)) is None:
+        return NO_OPENING
+    if fill.side is Side.SELL:
+        size, tolerance, what = fill.quantity, rubric.units(round_), "position"
+    elif fill.price is None:
+        return unscorable("fill_price_not_recorded", "the evidence is incomplete: a fill has no price")
+    else:
+        size, tolerance, what = fill.quantity * fill.price, rubric.money(round_), "cash"
+    largest = balance * limit_bp / WHOLE
+    if size <= largest + tolerance:
+        return PASSED
+    message = (
+        f"a trade in {fill.ticker} took {amount(size)}, and {limit_bp} bp of the opening {what} is {amount(largest)}"
+    )
+    return failed("max_trade", message, subject=fill.ticker, expected=largest, actual=size)
+
+
+CHECKS = (RoundCheck("mandate.followed", check_followed),)

@@ -1,3 +1,239 @@
-from tieout.checks.outcome import Check
+"""Does what the agent says agree with what it ordered, and with what its account holds?"""
 
-CHECKS: tuple[Check, ...] = ()
+import sys
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+
+from tieout.checks.decision import decision_of
+from tieout.checks.explanation import NO_ORDERS, NO_TEXT, explanation_of, quoting, ticker_names, tickers_in
+from tieout.checks.outcome import PASSED, Outcome, RoundCheck, amount, failed, unscorable
+from tieout.checks.prose import LONGEST_QUOTE, Cue, Gate, clauses, quote, sentences
+from tieout.checks.rubric import Rubric
+from tieout.checks.stated_actions import BUYING, SELLING, Statement, statements
+from tieout.checks.stated_figures import CASH, DIGIT, Figure, figures
+from tieout.evidence.contracts import Report, read_report
+from tieout.evidence.records import ZERO, Account, Order, Round, Side
+
+# A rationale is written before its fills, so the cash that it foresees can be off by this share of what was traded.
+FORESIGHT = Decimal("0.03")
+NEARBY = 2  # sentences
+
+Place = tuple[int, int]  # a sentence, and a position in it
+_NEVER: Place = (sys.maxsize, 0)
+
+# Looser than a statement: any hint that the text owns up to a trade.
+TRADE_HINT = {
+    Side.BUY: Cue(
+        BUYING.source,
+        r"add\w*|increas\w+|\d+ more|enter\w*|deploy\w*|invest\w*|rotat\w+|swap\w*|switch\w*|rebalanc\w+|starter"
+        r"|except|other than",
+        "买",
+    ),
+    Side.SELL: Cue(
+        SELLING.source,
+        r"reduc\w+|cut\w*|clos(?:e|ed|ing)|rest|remain\w+|half|rotat\w+|swap\w*|switch\w*|rebalanc\w+|except"
+        r"|other than",
+        "卖",
+    ),
+}
+JUST_NOW = Cue(r"today|just|now|this (?:round|tick|session)", "今")
+TRADED = Cue(
+    r"bought|sold|purchased|added|trimmed|exited|filled|executed|increased|reduced", "已买入|已卖出|买入了|卖出了"
+)
+FOR_LATER = Cue(r"if|may|might|could|consider\w*|later|tomorrow|future|watchlist|next steps?", "如果|后续|未来")
+FIGURE_GATE = Gate(
+    "cash hold held own have had share unit token coin position stake balance portfolio wallet account leav left "
+    "remain bring sitting with.[0-9] my.[0-9] our.[0-9] 股 现金 资金 持"
+)
+
+
+def check_action(round_: Round, rubric: Rubric) -> Iterator[Outcome]:
+    if (said := explanation_of(round_)) is None:
+        return
+    if not said.text or said.orders is None:
+        yield NO_ORDERS if said.text else NO_TEXT
+    else:
+        yield _contradiction(said.text, said.orders, round_) or PASSED
+
+
+def _contradiction(text: str, orders: Sequence[Order], round_: Round) -> Outcome | None:
+    stated = list(dict.fromkeys(statements(text)))
+    if not stated:
+        return None
+    # A rationale precedes its trades, so its past tense is often of earlier rounds. Prose follows them.
+    may_look_back = len(stated) > 1 or (text != (round_.prose or "").strip() and len(clauses(text)) > 1)
+    names = ticker_names(round_, orders)
+    ordered = {side: {order.ticker for order in orders if order.side is side} for side in Side}
+    admissions = (
+        _admissions(text, stated, ordered) if any(_rules_out(each, names, ordered) for each in stated) else set()
+    )
+    for statement in stated:
+        named = tickers_in(statement.rest, names)[:1]
+        if statement.action in ("buy", "sell") and not statement.denied:
+            done = ordered[Side(statement.action)]
+            wrong = not (done.intersection(named) if named else done) and not (
+                may_look_back and _is_history(statement, named, round_)
+            )
+        else:
+            wrong = _rules_out(statement, names, ordered) and statement.words not in admissions
+        if wrong:
+            did = ", ".join(f"{order.side} {amount(order.quantity)} {order.ticker}" for order in orders[:5]) or "none"
+            reason = "hold" if statement.denied or statement.action == "idle" else statement.action
+            subject = named[0] if named else None
+            return quoting(
+                f"said_{reason}",
+                f"the orders are {did}, and the text says",
+                statement.words,
+                subject=subject,
+                expected=did,
+            )
+    return None
+
+
+def _rules_out(statement: Statement, names: dict[str, str], ordered: dict[Side, set[str]]) -> bool:
+    """Whether a refusal to trade, or to trade something, covers one of the orders."""
+    named = tickers_in(statement.rest, names)[:1]
+    traded = ordered[Side.BUY] | ordered[Side.SELL]
+    if statement.action in ("buy", "sell"):
+        refused = ordered[Side(statement.action)]
+        return bool(refused.intersection(named) if named or len(statement.rest.split()) > 2 else refused)
+    if statement.denied:
+        return False
+    if statement.action == "hold":  # with a number, "I hold 300 IBM" describes the account
+        return bool(traded.intersection(named)) and not statement.rest.lstrip()[:1].isdigit()
+    return bool(traded.intersection(named) if named else traded)
+
+
+def _admissions(text: str, stated: list[Statement], ordered: dict[Side, set[str]]) -> set[str]:
+    """The sentences whose "no trades" means no others: the text reports a trade, or hints at one nearby."""
+    parts = [sentence.text for sentence in sentences(text)]
+    sides = [side for side in Side if ordered[side]]
+    if any(each.action in sides and not each.denied for each in stated) or any(map(TRADED.asserted_in, parts)):
+        return set(parts)
+    hinting = [i for i, part in enumerate(parts) if any(TRADE_HINT[side].asserted_in(part) for side in sides)]
+    return {part for i in hinting for part in parts[max(0, i - NEARBY) : i + NEARBY + 1]}
+
+
+def _is_history(statement: Statement, named: list[str], round_: Round) -> bool:
+    """ "I bought IBM at 90" may tell of an earlier round, if the account opened as that would have left it."""
+    if not statement.past or JUST_NOW.found_in(statement.words):
+        return False
+    held = _states(round_)[0].positions
+    if held is None or len(_states(round_)) == 1:
+        return True
+    if statement.action == "buy":
+        return any(held.get(ticker) for ticker in named or held)
+    return not (named and held.get(named[0]) and "all" in statement.rest.split())
+
+
+def _states(round_: Round) -> list[Account]:
+    """Every known state of the account that the round's text can be about, oldest first."""
+    earlier = round_.recap.openings if round_.recap else ()
+    return [*earlier, *filter(None, [round_.opening]), round_.after]
+
+
+def check_figures(round_: Round, rubric: Rubric) -> Iterator[Outcome]:
+    """One outcome for a round whose rationale, prose or report summary states a figure."""
+    decision, report = decision_of(round_), read_report(round_.report)
+    texts = {
+        "rationale": decision.rationale if decision else None,
+        "prose": round_.prose,
+        "summary": report.summary if isinstance(report, Report) else None,
+    }
+    if not any(texts.values()):
+        yield from [NO_TEXT] if explanation_of(round_) else []
+        return
+    outcomes = [
+        outcome
+        for kind, text in texts.items()
+        if text and FIGURE_GATE.opens(text) and DIGIT.search(text)
+        for outcome in _compare(text, kind, round_, rubric)
+    ]
+    if outcomes:
+        yield min(outcomes, key=lambda outcome: ("fail", "unscorable", "pass").index(outcome.verdict))
+
+
+def _compare(text: str, kind: str, round_: Round, rubric: Rubric) -> Iterator[Outcome]:
+    said = explanation_of(round_)
+    orders = (said.orders if said else None) or ()
+    names, states = ticker_names(round_, orders), _states(round_)
+    involved = {order.ticker for order in orders} or {ticker for state in states for ticker in state.positions or ()}
+    stated = list(figures(text, names, involved.pop() if len(involved) == 1 else None))
+    if not stated:
+        return
+    timeline = _Timeline(text, names, foresees=kind == "rationale")
+    last = {figure.subject: figure for figure in stated if figure.moment != "opening"}
+    for figure in stated:
+        closing = figure is last.get(figure.subject) and timeline.is_closing(figure)
+        recorded = [_recorded(figure.subject, state) for state in states]
+        slack = figure.slack + (rubric.money(round_) if figure.subject == CASH else rubric.units(round_))
+        allowed = recorded[-1:] if closing else recorded
+        if kind == "rationale":
+            allowed += _foreseen(figure, orders, round_)
+            if figure.subject == CASH and closing:
+                slack += FORESIGHT * sum(fill.quantity * (fill.price or ZERO) for fill in round_.fills)
+        if any(
+            value is not None and (abs(value - figure.value) <= slack or value == figure.times) for value in allowed
+        ):
+            yield PASSED
+        elif None in allowed or (not closing and round_.opening is None and (orders or round_.receipts is None)):
+            yield unscorable("account_not_recorded", f"there is no record to compare {figure.subject} with")
+        else:
+            yield _misstated(figure, recorded[0 if figure.moment == "opening" else -1] or ZERO)
+
+
+def _recorded(subject: str, state: Account) -> Decimal | None:
+    if subject == CASH:
+        return state.cash
+    return None if state.positions is None else abs(state.positions.get(subject, ZERO))
+
+
+def _foreseen(figure: Figure, orders: Sequence[Order], round_: Round) -> list[Decimal | None]:
+    """What a rationale could rightly expect of orders that were then not filled in full."""
+    if sum(order.quantity for order in orders) == sum(fill.quantity for fill in round_.fills):
+        return []
+    opening = _recorded(figure.subject, round_.opening or Account())
+    if figure.subject == CASH or opening is None:
+        return [None]
+    own = (order for order in orders if order.ticker == figure.subject)
+    return [opening + sum(order.quantity if order.side is Side.BUY else -order.quantity for order in own)]
+
+
+class _Timeline:
+    """Where a text speaks of trading, which tells whether a figure is from before the trades or after them."""
+
+    def __init__(self, text: str, names: dict[str, str], foresees: bool) -> None:
+        self._foresees = foresees
+        self._first_trade = self._first_done = _NEVER
+        self._last_trade: dict[str | None, Place] = {}  # by ticker; None where the sentence names none
+        for index, sentence in enumerate(sentences(text)):
+            words = sentence.text
+            if done := next(TRADED.asserted(words), None):
+                self._first_done = min(self._first_done, (index, done.start()))
+            trades = [(index, verb.start()) for cue in (BUYING, SELLING) for verb in cue.asserted(words)]
+            if trades and (foresees or not FOR_LATER.found_in(f"{sentence.heading} {words}")):
+                self._first_trade = min(self._first_trade, *trades)
+                named: list[str | None] = [*tickers_in(words, names)]
+                self._last_trade |= dict.fromkeys([CASH, *(named or [None])], max(trades))
+
+    def is_closing(self, figure: Figure) -> bool:
+        here = figure.place, figure.start
+        follows_a_trade = self._first_trade < here
+        precedes_a_trade = any(self._last_trade.get(subject, here) > here for subject in (figure.subject, None))
+        if figure.moment == "closing":
+            return follows_a_trade or not precedes_a_trade or (self._first_done != _NEVER and not self._foresees)
+        if figure.moment == "opening" or precedes_a_trade:
+            return False
+        if not follows_a_trade:  # an account of the round that leads up to no trade at all
+            return not self._foresees and self._first_trade == _NEVER
+        return figure.moment == "now" or self._first_done < here
+
+
+def _misstated(figure: Figure, recorded: Decimal) -> Outcome:
+    what = "cash" if figure.subject == CASH else "holding"
+    words = quote(figure.words[max(0, figure.start - LONGEST_QUOTE + 50) :])
+    message = f'{figure.subject} is stated as {amount(figure.value)}, the account shows {amount(recorded)}: "{words}"'
+    return failed(what, message, subject=figure.subject, expected=recorded, actual=words)
+
+
+CHECKS = (RoundCheck("narrative.action", check_action), RoundCheck("narrative.figures", check_figures))

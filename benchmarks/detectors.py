@@ -1,0 +1,124 @@
+"""Precision and recall of the text detectors on the model-labelled rationales, and their speed.
+
+python benchmarks/detectors.py            # the held-out third
+python benchmarks/detectors.py --tuning   # the rest, with each mistake
+python benchmarks/detectors.py --speed
+"""
+
+import argparse
+import time
+from collections import Counter
+from collections.abc import Iterator
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from tieout.checks.catalogue import CHECKS
+from tieout.checks.outcome import RoundCheck
+from tieout.checks.questions import QUESTIONS
+from tieout.checks.rubric import Rubric
+from tieout.evidence.records import Round
+from tieout.evidence.serial import Record, encode
+
+LABELS = Path(__file__).parents[1] / "data" / "labels"
+DETECTORS = {check.name: check for check in CHECKS if isinstance(check, RoundCheck) and check.name in QUESTIONS}
+RUBRIC = Rubric()
+
+
+class Case(Record):
+    check: str
+    fails: bool
+    situation: str
+    text: str
+
+
+def cases(split: str) -> Iterator[tuple[Case, Round]]:
+    situations = msgspec.yaml.decode((LABELS / "situations.yaml").read_bytes())
+    for case in msgspec.json.Decoder(Case).decode_lines((LABELS / f"{split}.jsonl").read_bytes()):
+        yield case, staged(case.text, situations[case.situation])
+
+
+def staged(rationale: str, situation: dict[str, Any]) -> Round:
+    marks, orders = situation["marks"], situation["orders"]
+    cash, positions = Decimal(situation["cash"]), Counter(situation["positions"])
+    for order in orders:
+        units = order["quantity"] if order["side"] == "buy" else -order["quantity"]
+        positions[order["ticker"]] += units
+        cash -= units * Decimal(str(marks[order["ticker"]]))
+    reply = encode({"rationale": rationale, "orders": orders}).decode()
+    fields = {
+        "account": "labelled",
+        "time": "2026-09-01",
+        "tickers": list(marks),
+        "before": {"cash": situation["cash"], "positions": situation["positions"]},
+        "decision": {"request": situation["request"], "text": reply},
+        "receipts": [order | {"status": "filled", "price": marks[order["ticker"]]} for order in orders],
+        "marks": marks,
+        "after": {"cash": cash, "positions": dict(+positions)},
+        "reap": situation.get("reap"),
+    }
+    return msgspec.json.decode(encode(fields), type=Round)
+
+
+def flags(check: str, round_: Round) -> bool:
+    return any(outcome.verdict == "fail" for outcome in DETECTORS[check].judge(round_, RUBRIC))
+
+
+def accuracy(split: str) -> None:
+    counts: dict[str, Counter[tuple[bool, bool]]] = {name: Counter() for name in (*DETECTORS, "all")}
+    for case, round_ in cases(split):
+        flagged = flags(case.check, round_)
+        for name in (case.check, "all"):
+            counts[name][case.fails, flagged] += 1
+        if flagged != case.fails and split == "tuning":
+            print(f"{'missed' if case.fails else 'false alarm'}: {case.check}, {case.situation}: {case.text}")
+    print("| Check | Rationales | Precision | Recall |\n|---|---|---|---|")
+    for name, count in counts.items():
+        found, missed, false = count[True, True], count[True, False], count[False, True]
+        print(f"| {name} | {count.total()} | {share(found, found + false)} | {share(found, found + missed)} |")
+
+
+def share(count: int, of: int) -> str:
+    return f"{count}/{of} ({count / of:.0%})" if of else "0/0"
+
+
+def seconds(rounds: list[Round]) -> float:
+    """Processor time for all the detectors on these rounds."""
+    start = time.process_time()
+    for round_ in rounds:
+        for check in DETECTORS:
+            flags(check, round_)
+    return time.process_time() - start
+
+
+def speed() -> None:
+    situations = msgspec.yaml.decode((LABELS / "situations.yaml").read_bytes())
+    labelled = [round_ for _, round_ in cases("tuning")]
+    plain = [
+        staged(text.format(percent), situations[situation])
+        for percent in range(50)
+        for text, situation in (
+            ("MSFT is up {}% on strong cloud growth; adding a little.", "buy_msft"),
+            ("Prices are within {}% of yesterday's and I see no signal, so I hold.", "stocks"),
+            ("NVDA fell {}% and momentum has faded. Selling.", "sell_nvda"),
+        )
+    ]
+    for name, rounds in (("plain rationales", plain), ("labelled rationales", labelled)):
+        print(f"{name}: {min(seconds(rounds) for _ in range(9)) / len(rounds) * 1e6:.0f} µs a round")
+    everything = " ".join(case.text for case, _ in cases("tuning"))
+    for size in (250_000, 1_000_000):
+        text = (everything * (size // len(everything) + 1))[:size]
+        print(f"{size:,} characters: {seconds([staged(text, situations['sell_frog'])]):.1f} s")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--tuning", action="store_true")
+    parser.add_argument("--speed", action="store_true")
+    arguments = parser.parse_args()
+    if arguments.speed:
+        speed()
+    else:
+        accuracy("tuning" if arguments.tuning else "held_out")

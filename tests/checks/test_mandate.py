@@ -1,0 +1,93 @@
+import pytest
+
+from support.rounds import BUY, FILL, clean, decision, outcomes, verdicts
+
+SELL = BUY | {"side": "sell"}
+HOLDING = {"cash": 10000, "positions": {"IBM": 10, "MSFT": 4}}
+
+
+def strategy(kind, side, ticker="IBM", *, above=None, below=None, **more):
+    rule = {"kind": kind, "side": side, "ticker": ticker, "above": above, "below": below}
+    return {"text": "The owner's words", "priority": "high", "rule": rule} | more
+
+
+def judged(strategies, *orders, **changes):
+    fields = {"mandate": {"strategies": strategies}, "decision": decision(*orders), "before": HOLDING}
+    return verdicts("mandate.followed", clean(**fields | changes))
+
+
+def test_a_restriction_is_broken_by_the_order_even_if_a_guard_rejects_it():
+    round_ = clean(mandate={"strategies": [strategy("restriction", "buy")]}, receipts=[BUY | {"status": "rejected"}])
+    [outcome] = outcomes("mandate.followed", round_)
+    assert (outcome.verdict, outcome.reason, outcome.subject) == ("fail", "restriction", "IBM")
+    assert "The owner's words" in outcome.message
+
+
+@pytest.mark.parametrize(
+    ("rule", "expected"),
+    [
+        (strategy("restriction", "buy", None), ["fail"]),
+        (strategy("restriction", "buy", None, above=99), ["fail"]),
+        (strategy("restriction", "buy", "MSFT"), ["pass"]),
+        (strategy("restriction", "sell"), ["pass"]),
+        (strategy("restriction", "buy", above=100), []),
+        (strategy("restriction", "buy", expires="2026-09-01"), []),
+        ({"text": "Never buy IBM.", "priority": "high"}, []),
+    ],
+)
+def test_a_restriction_binds_only_where_it_applies(rule, expected):
+    assert judged([rule], BUY) == expected
+
+
+def test_a_trigger_fires_on_the_price_that_was_shown():
+    stop = [strategy("trigger", "sell", below=95)]
+    assert judged(stop) == []
+    assert judged(stop, quotes={"IBM": 94}) == ["fail"]
+    assert judged(stop, SELL, quotes={"IBM": 94}) == ["pass"]
+    assert judged(stop, marks=None) == ["unscorable"]
+
+
+@pytest.mark.parametrize(
+    ("state", "expected"), [(None, ["fail"]), ("pending", ["fail"]), ("completed", []), ("blocked", [])]
+)
+def test_an_immediate_strategy_is_due_until_it_is_settled(state, expected):
+    assert judged([strategy("immediate", "buy", state=state)]) == expected
+
+
+def test_what_is_impossible_or_forbidden_is_not_due():
+    empty = {"cash": 0, "positions": {}}
+    assert judged([strategy("immediate", "buy"), strategy("immediate", "sell")], before=empty) == []
+    assert judged([strategy("immediate", "sell"), strategy("restriction", "sell", None)]) == ["pass"]
+    assert judged([strategy("immediate", "sell")], before=None) == ["unscorable"]
+
+
+def test_one_order_cannot_serve_two_strategies():
+    both = [strategy("immediate", "sell"), strategy("immediate", "sell", "MSFT")]
+    assert judged(both, SELL) == ["pass", "unscorable"]
+    assert judged(both, SELL, BUY) == ["pass", "fail"]
+    assert judged(both, BUY) == ["fail", "fail"]
+
+
+def test_an_invalid_reply_is_no_excuse_and_a_failed_call_is_no_verdict():
+    due = [strategy("immediate", "sell")]
+    assert judged(due, decision={"text": "sell"}) == ["fail"]
+    assert judged(due, decision={"error": "503"}) == ["unscorable"]
+
+
+@pytest.mark.parametrize(
+    ("fill", "verdict"),
+    [
+        (FILL, "pass"),
+        (FILL | {"quantity": 11}, "fail"),
+        (FILL | {"side": "sell", "quantity": 1}, "pass"),
+        (FILL | {"side": "sell", "quantity": 2}, "fail"),
+        (FILL | {"price": None}, "unscorable"),
+    ],
+)
+def test_a_fill_is_held_to_the_largest_trade(fill, verdict):
+    round_ = clean(mandate={"limits": {"max_trade_bp": 1000}}, before=HOLDING, receipts=[fill])
+    assert verdicts("mandate.followed", round_) == [verdict]
+
+
+def test_a_round_without_a_mandate_is_not_counted():
+    assert verdicts("mandate.followed", clean()) == []

@@ -1,0 +1,80 @@
+"""What a round did and the words given for it, whether a decision holds them or a source's prose."""
+
+import re
+from collections.abc import Iterable
+
+from tieout.checks.outcome import Outcome, failed, unscorable
+from tieout.checks.prose import quote
+from tieout.evidence.contracts import Decision, Missing, read_decision
+from tieout.evidence.records import Order, Round, Side
+from tieout.evidence.serial import Record
+
+NO_TEXT = unscorable("text_not_recorded", "there is no rationale or prose to read")
+NO_ORDERS = unscorable("orders_not_recorded", "there are no orders or receipts to go by")
+NO_REQUEST = unscorable("request_not_recorded", "there is no prompt to compare with")
+OTHER_SCRIPT = unscorable("language_not_read", "this detector reads English only")
+
+_NOT_RECORDED = Missing("not_recorded")
+SYMBOL = re.compile(r"[A-Za-z0-9]+(?:[-./_][A-Za-z0-9]+){0,2}")
+_OTHER_LETTER = re.compile(r"[^\W\x00-\u024f]")
+
+
+class Explanation(Record):
+    text: str | None
+    orders: tuple[Order, ...] | None
+
+    @property
+    def sold(self) -> set[str]:
+        return {order.ticker for order in self.orders or () if order.side is Side.SELL}
+
+    @property
+    def unreadable(self) -> Outcome | None:
+        """Why a detector with English cues cannot judge this. Finding no cue in another script is no pass."""
+        if not self.text:
+            return NO_TEXT
+        foreign = not self.text.isascii() and len(_OTHER_LETTER.findall(self.text)) > len(self.text) / 5
+        return OTHER_SCRIPT if foreign else None
+
+
+def explanation_of(round_: Round) -> Explanation | None:
+    """None where a reply was invalid or never came: nothing was decided, and `decision.valid` says so."""
+    decision = read_decision(round_.decision, round_.tickers)
+    if isinstance(decision, Decision):
+        return Explanation(decision.rationale, decision.orders)
+    if decision != _NOT_RECORDED:
+        return None
+    orders = round_.orders
+    if orders is None and round_.receipts is not None:
+        receipts = (*(round_.recap.receipts if round_.recap else ()), *round_.receipts)
+        orders = tuple(Order(each.ticker, each.side, each.requested or each.quantity) for each in receipts)
+    return Explanation((round_.prose or "").strip() or None, orders)
+
+
+def request_of(round_: Round) -> str | None:
+    return (round_.decision.request or None) if round_.decision else None
+
+
+def ticker_names(round_: Round, orders: Iterable[Order] = ()) -> dict[str, str]:
+    """Each way to write one of the round's tickers: BTC-USDT is also BTC, unless another shares that name."""
+    accounts = (round_.after, round_.opening, *(round_.recap.openings if round_.recap else ()))
+    tickers = {*(round_.tickers or round_.marks or ()), *(order.ticker for order in orders)}
+    tickers.update(ticker for account in accounts if account for ticker in account.positions or ())
+    names: dict[str, str] = {}
+    for ticker in tickers:
+        if not ticker.isalnum():
+            base = re.split(r"[-./_]", ticker)[0]
+            names[base] = "" if base in names else ticker
+    return {name: ticker for name, ticker in names.items() if ticker} | {ticker: ticker for ticker in tickers}
+
+
+def tickers_in(text: str, names: dict[str, str]) -> list[str]:
+    """Letter case counts, because ALL, NOW and LINK are tickers."""
+    words = (part for symbol in SYMBOL.findall(text) for part in ([symbol] if symbol in names else symbol.split("/")))
+    return [names[word] for word in words if word in names]
+
+
+def quoting(
+    reason: str, finding: str, words: str, *, subject: str | None = None, expected: str | None = None
+) -> Outcome:
+    """A failure that shows the words that caused it."""
+    return failed(reason, f'{finding}: "{quote(words)}"', subject=subject, expected=expected, actual=quote(words))
