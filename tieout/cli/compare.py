@@ -1,2 +1,71 @@
-def compare() -> None:
-    raise NotImplementedError
+"""tieout compare"""
+
+from itertools import groupby
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tieout.cli import options
+from tieout.cli.output import COULD_NOT, INCONCLUSIVE, PASSED, note, print_json, print_table, say
+
+if TYPE_CHECKING:
+    from tieout.analysis.comparison import Comparison, Comparisons
+
+PROBLEMS_SHOWN = 20
+
+
+def compare(
+    path: options.EvidencePath,
+    baseline: Annotated[str, typer.Option(metavar="ROUTE[@PROMPT]", help="What to measure against.")],
+    candidate: Annotated[str, typer.Option(metavar="ROUTE[@PROMPT]", help="What is called better or worse.")],
+    format_: options.Format = None,
+    prices: options.Prices = None,
+    dates: options.Dates = None,
+    columns: options.Columns = None,
+    opening_cash: options.OpeningCash = None,
+    rules: options.Rules = None,
+    rubric: options.RubricFile = None,
+    as_json: options.Json = False,
+) -> None:
+    """Compare two candidates, scenario by scenario. To block on a regression, use `gate --baseline`."""
+    from tieout.analysis import comparison
+    from tieout.analysis.audit import audit
+
+    corpus, rules_of_judging = options.open_evidence(path, format_, prices, dates, columns, opening_cash, rubric, rules)
+    audited = audit(corpus, rules_of_judging, kept=0)
+    result = comparison.compare(audited, baseline, candidate)
+    if as_json:
+        print_json(result)
+    else:
+        _print_result(result)
+    for line in result.notes:
+        note(f"warning: {line}")
+    for problem in audited.problems[:PROBLEMS_SHOWN]:
+        note(f"{'error' if problem.broken else 'warning'}: {problem}")
+    tested = any(row.interval for row in result.comparisons)
+    raise typer.Exit(COULD_NOT if audited.broken else PASSED if tested and not audited.problems else INCONCLUSIVE)
+
+
+def _print_result(result: "Comparisons") -> None:
+    header = ("metric", "baseline", "candidate", "difference", "interval", "pairs", "verdict", "")
+    for _, members in groupby(result.comparisons, lambda row: (row.suite, row.environment, row.candidate)):
+        rows = list(members)
+        first = rows[0]
+        market = f"{first.environment} (synthetic)" if first.synthetic else first.environment
+        lines = [line for row in rows for line in _lines(row)]
+        print_table(f"{first.candidate} against {first.baseline} in {market}", header, lines, numeric=header[1:6])
+    verdicts = [row.verdict for row in result.comparisons]
+    tally = ", ".join(f"{verdicts.count(verdict)} {verdict}" for verdict in ("better", "worse", "inconclusive"))
+    say(f"{tally}; the intervals are at {result.confidence:.0%}, corrected for {result.tests} tests")
+
+
+def _lines(row: "Comparison") -> list[tuple[object, ...]]:
+    words = row.words
+    interval = " to ".join(words(end, "+") for end in row.interval) if row.interval else "–"
+    figures = words(row.baseline_value), words(row.candidate_value), words(row.difference, "+"), interval
+    reason = row.reason if row.verdict == "inconclusive" else ""
+    lines: list[tuple[object, ...]] = [(row.metric, *figures, row.pairs, row.verdict, reason)]
+    if row.pass_k:
+        lines.append((f"  pass^{row.pass_k.k}", words(row.pass_k.baseline), words(row.pass_k.candidate)))
+    lines += ((f"  {name.replace('_', ' ')}", words(value), words(value)) for name, value in row.references.items())
+    return lines

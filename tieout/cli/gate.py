@@ -1,2 +1,64 @@
-def gate() -> None:
-    raise NotImplementedError
+"""tieout gate"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tieout.cli import options
+from tieout.cli.output import COULD_NOT, FAILED, INCONCLUSIVE, PASSED, complain, print_json, say
+
+if TYPE_CHECKING:
+    from tieout.analysis.gates import Verdict
+
+EXIT_CODES = {"pass": PASSED, "fail": FAILED, "error": COULD_NOT, "inconclusive": INCONCLUSIVE}
+
+
+def gate(
+    path: options.EvidencePath,
+    candidate: Annotated[str, typer.Option(metavar="ROUTE[@PROMPT]", help="What is to be promoted.")],
+    gates: Annotated[
+        str, typer.Option(metavar="FILE", help="A gates file, or the name of one: default or arena.")
+    ] = "default",
+    baseline: Annotated[
+        str | None, typer.Option(metavar="ROUTE[@PROMPT]", help="What it must not be worse than.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write gate.json, gate.xml and gate.md here.")] = None,
+    format_: options.Format = None,
+    prices: options.Prices = None,
+    dates: options.Dates = None,
+    columns: options.Columns = None,
+    opening_cash: options.OpeningCash = None,
+    rules: options.Rules = None,
+    rubric: options.RubricFile = None,
+    as_json: options.Json = False,
+) -> None:
+    """Promote a candidate or not. Exits 0 only if every gate passes."""
+    from tieout.analysis.audit import audit
+    from tieout.analysis.gates import judge_gates, load_gates
+    from tieout.report.verdict import remove_verdict, write_verdict
+
+    if out:
+        remove_verdict(out)
+    corpus, rules_of_judging = options.open_evidence(path, format_, prices, dates, columns, opening_cash, rubric, rules)
+    enforced = load_gates(gates, corpus.study or Path())
+    verdict = judge_gates(audit(corpus, rules_of_judging, kept=0), enforced, candidate, baseline)
+    if out:
+        write_verdict(verdict, out)
+    if as_json:
+        print_json(verdict)
+    else:
+        print_verdict(verdict)
+    if verdict.verdict == "error":
+        complain(verdict.gates[0].reason)
+    raise typer.Exit(EXIT_CODES[verdict.verdict])
+
+
+def print_verdict(verdict: "Verdict") -> None:
+    for each in verdict.gates:
+        say(f"{each.verdict if each.verdict == 'pass' else each.verdict.upper():<12}  {each.title}")
+        unmet = [f"{reading.place}: {reading.reason}" for reading in each.readings if reading.verdict != "pass"]
+        for reason in unmet or [each.reason]:
+            say(f"{'':<16}{reason}")
+    say()
+    say(verdict.headline)

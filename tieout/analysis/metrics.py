@@ -1,0 +1,64 @@
+"""A check's pass rate or a measure, read in one way by intervals, comparisons and gates."""
+
+from collections.abc import Sequence
+
+from tieout.analysis.rates import measure, rate
+from tieout.analysis.scores import Score
+from tieout.checks.decision import Activity
+from tieout.checks.measures import MEASURES, Direction, Ratio
+from tieout.evidence.serial import Record
+
+_OF_DECISIONS = ("commitment.coverage", "decision.active")
+_OF_ROUNDS = ("turnover.filled", "exposure.mean", "capital.deployed")
+_OF_EPISODES = ("return.marked", "return.buy_and_hold", "drawdown.max", "exposure.peak")
+_OF_CALLS = ("tokens.", "cost.", "latency.")
+_SHARES = (*_OF_DECISIONS, "decision.yield", "report.yield", "order.", "trade.round_trips", "usage.known")
+
+
+class Metric(Record):
+    name: str
+    is_check: bool
+    activity: Activity | None = None
+
+    def __str__(self) -> str:
+        return f"{self.name}.{self.activity}" if self.activity else self.name
+
+    @property
+    def direction(self) -> Direction | None:
+        return "higher" if self.is_check else MEASURES[self.name]
+
+    @property
+    def is_share(self) -> bool:
+        """So many cases out of so many, and therefore between 0 and 1."""
+        return self.is_check or self.name.startswith(_SHARES)
+
+    def read(self, scores: Sequence[Score]) -> Ratio:
+        if not self.is_check:
+            return measure(scores, self.name)
+        counted = rate(scores, self.name, self.activity)
+        return Ratio(counted.passed, counted.scorable)
+
+    def occurs_in(self, score: Score) -> bool:
+        return any(count.check == self.name for count in score.counts) if self.is_check else self.name in score.measures
+
+    def unscorable(self, scores: Sequence[Score]) -> Ratio:
+        """The cases that `read` had to leave out, out of all. A measure leaves them out without a word."""
+        if self.is_check:
+            counted = rate(scores, self.name, self.activity)
+            return Ratio(counted.unscorable, counted.total)
+        known, rounds = self.read(scores).of, sum(score.rounds for score in scores)
+        if self.name in _OF_DECISIONS:  # an invalid decision is a failure of another check's, not a gap
+            return Ratio(min(rounds - known, rate(scores, "decision.valid").unscorable), rounds)
+        if self.name.startswith(("order.", "trade.")):
+            return Ratio(rounds - measure(scores, "trade.frequency").of, rounds)
+        if self.name.startswith(_OF_CALLS):
+            cases = measure(scores, "usage.known").of
+        else:
+            cases = rounds if self.name in _OF_ROUNDS else len(scores) if self.name in _OF_EPISODES else known
+        return Ratio(cases - known, cases)
+
+    def words(self, value: float, sign: str = "") -> str:
+        percent = self.is_share or self.name.startswith(("return.", "drawdown.", "exposure.", "capital."))
+        return (
+            f"{value:{sign}.2%}" if percent else f"{value:{sign},.0f}" if abs(value) >= 1000 else f"{value:{sign}.4g}"
+        )

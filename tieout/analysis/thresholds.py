@@ -1,0 +1,133 @@
+"""A gates file. Anything in it that could not be enforced as written is refused."""
+
+from math import isfinite
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta
+
+from tieout.analysis.metrics import Metric
+from tieout.checks.decision import Activity
+from tieout.checks.measures import MEASURES
+from tieout.evidence.errors import TieoutError
+from tieout.evidence.serial import Record
+from tieout.evidence.settings import Configs, Settings, load, suggest
+
+Cases = Annotated[int, Meta(ge=0)]
+SUFFIXES = (".yaml", ".yml", ".json")
+_PROVENANCE = {"doctor": "every episode began with a clean doctor", "replayed": "every journal replays exactly"}
+
+
+class Threshold(Settings):
+    name: str | None = None
+    check: str | None = None
+    measure: str | None = None
+    provenance: Literal["doctor", "replayed"] | None = None
+
+    suite: str | None = None
+    environment: str | None = None
+    activity: Activity | None = None
+
+    at_least: float | None = None
+    at_most: float | None = None
+    max_failures: Cases | None = None
+    max_regression: Annotated[float, Meta(ge=0)] | None = None
+
+    min_scorable: Cases = 1
+    max_unscorable: Annotated[float, Meta(ge=0, le=1)] = 0.1
+    confidence: Annotated[float, Meta(ge=0.5, lt=1)] | None = None
+
+    def __post_init__(self) -> None:
+        stated = {key for key, value in msgspec.to_builtins(self).items() if value is not None}
+        if len(stated & {"check", "measure", "provenance"}) != 1:
+            raise ValueError("give exactly one of `check`, `measure` and `provenance`")
+        if self.provenance:
+            if extra := sorted(stated - {"name", "provenance", "suite", "environment"}):
+                raise ValueError(f"`provenance` must hold for every episode, so remove `{extra[0]}`")
+            return
+        if self.measure is not None:
+            self._require_measurable(self.measure, stated)
+        bounds = sorted(stated & {"at_least", "at_most", "max_regression"})
+        if not bounds and self.max_failures is None:
+            raise ValueError("this bounds nothing; add `at_least`, `at_most`, `max_failures` or `max_regression`")
+        if not bounds and self.confidence:
+            raise ValueError("`confidence` applies to `at_least`, `at_most` and `max_regression`; add one")
+        for key in bounds:
+            if not isfinite(value := getattr(self, key)):
+                raise ValueError(f"`{key}` must be a finite number")
+            if self.metric.is_share and not 0 <= value <= 1:
+                raise ValueError(f"`{key}` is a share from 0 to 1; write 95% as 0.95")
+        if self.at_least is not None and self.at_most is not None and self.at_least > self.at_most:
+            raise ValueError("`at_least` is above `at_most`, so nothing could pass")
+
+    def _require_measurable(self, measure: str, stated: set[str]) -> None:
+        if measure not in MEASURES:
+            raise ValueError(f"there is no measure {measure}; {suggest(measure, MEASURES)}")
+        if extra := sorted(stated & {"activity", "max_failures"}):
+            raise ValueError(f"`{extra[0]}` applies to a check, not to a measure")
+        if self.max_regression is not None and MEASURES[measure] is None:
+            raise ValueError(f"neither way is better for {measure}, so it cannot regress; use `at_least` or `at_most`")
+
+    @property
+    def metric(self) -> Metric:
+        return Metric(self.check or self.measure or "", self.measure is None, self.activity)
+
+    def __str__(self) -> str:
+        metric = self.metric
+        bounds = {"at least": self.at_least, "at most": self.at_most, "regresses by at most": self.max_regression}
+        terms = [f"{words} {metric.words(bound)}" for words, bound in bounds.items() if bound is not None]
+        if self.max_failures is not None:
+            terms.append(f"fails at most {self.max_failures:,} times" if self.max_failures else "never fails")
+        parts = (
+            _PROVENANCE[self.provenance] if self.provenance else metric.name,
+            self.activity and f"on {self.activity} rounds",
+            " and ".join(terms),
+            self.confidence and f"with {self.confidence * 100:g}% confidence",
+            self.suite and f"in the {self.suite} suite",
+            self.environment and f"in {self.environment}",
+        )
+        return " ".join(str(part) for part in parts if part)
+
+
+class _File(Settings):
+    thresholds: tuple[Threshold, ...] | None = None
+    with_baseline: tuple[Threshold, ...] | None = None  # enforced only when a baseline is named
+    include: tuple[str, ...] | str = ()
+
+
+class Gates(Record):
+    name: str
+    thresholds: tuple[Threshold, ...]
+    with_baseline: tuple[Threshold, ...] = ()
+
+
+def load_gates(file_or_name: Path | str = "default", root: Path = Path()) -> Gates:
+    """A file, or a name in the study's configs/gates/, or a shipped one."""
+    path = _locate(str(file_or_name), Path(), root, "gates")
+    files = _with_includes(path, root, {})
+    thresholds = tuple(threshold for file in files for threshold in file.thresholds or ())
+    if not thresholds:
+        raise TieoutError(f"{path}: has no gates, and would pass anything; list some under `thresholds`")
+    return Gates(path.stem, thresholds, tuple(threshold for file in files for threshold in file.with_baseline or ()))
+
+
+def _locate(reference: str, folder: Path, root: Path, asked_at: str) -> Path:
+    path = folder / reference
+    if path.suffix.lower() in SUFFIXES or Path(reference).name != reference or path.is_file():
+        return path
+    return Configs(root).find("gates", reference, asked_at)
+
+
+def _with_includes(path: Path, root: Path, seen: dict[Path, bool]) -> list[_File]:
+    """Each file once, after those that it includes. `seen` says of each whether it has been read to its end."""
+    if path.resolve() in seen:
+        if seen[path.resolve()]:
+            return []
+        raise TieoutError(f"{path}: include: leads in a circle; include a file of another name")
+    seen[path.resolve()] = False
+    file, files = load(path, _File), []
+    for reference in (file.include,) if isinstance(file.include, str) else file.include:
+        files += _with_includes(_locate(reference, path.parent, root, f"{path}: include"), root, seen)
+    seen[path.resolve()] = True
+    return [*files, file]
