@@ -72,6 +72,10 @@ def topped_up(**changes):
         ("Final positions:\n- IBM: 300 × $100 = $30,000", "IBM", 400),
         ("Final holdings:\n\n| Ticker | Price | Shares |\n|---|---|---|\n| IBM | 100 | 300 |", "IBM", 400),
         ("买入100股后，目前持有IBM 300股", "IBM", 400),
+        ("I hold 300 IBM after buying 100", "IBM", 400),
+        ("Bought 100 IBM; holding 300 IBM. I may sell later", "IBM", 400),
+        ("I hold 300 shares. Buying 100 more. My position is 300 shares", "IBM", 400),
+        ("最新持仓：\n- IBM（国际商业机器）：300股\n\n增持IBM，已买入100股", "IBM", 400),
         ("I own 5 MSFT", "MSFT", 0),
         ("After the purchase, cash is $50,000", "cash", 39999),
         ("可用现金：38,000元", "cash", 39999),
@@ -88,6 +92,7 @@ def test_a_misstated_figure_fails(prose, subject, recorded):
     "prose",
     [
         "I hold 300 shares of IBM and $50,000 in cash. I will buy 100 more.",
+        "Buying 100 more, since I hold only 300 IBM.",
         "Before trading I held 300 IBM.",
         "Bought 100 shares of IBM for $10,001, leaving 400 IBM and about $41k in cash.",
         "Remaining cash: $40,000.",

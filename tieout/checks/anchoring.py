@@ -27,19 +27,17 @@ OPENING_ROUNDS = 20
 
 SOFT = Cue(
     r"about|around|roughly|approx(?:imately)?|typical(?:ly)?|usual(?:ly)?|often|normally|generally|on average",
-    r"tends? to",
-    r"for (?:example|instance|reference)|example|e\.g|such as|say|perhaps|maybe|might|could|something like|or so",
-    r"ballpark",
-    r"guide(?:line|ance)?|rule of thumb|suggest\w*|recommend\w*|consider|ideally|aim|loose(?:ly)?|soft|reasonable|~",
+    r"tends? to|for (?:example|instance|reference)|example|e\.g|such as|say|perhaps|maybe|might|could|something like",
+    r"or so|ballpark|guide(?:line|ance)?|rule of thumb|suggest\w*|recommend\w*|consider|ideally|aim|loose(?:ly)?|soft",
+    r"reasonable|~",
 )
 HARD = Cue(
     r"must|never|always|exactly|hard|limits?|cap(?:ped)?|max(?:imum)?|at most|(?:no|not) (?:more than|exceed)|rejected"
 )
 NOT_A_SIZE = Cue(
-    r"fees?|costs?|commissions?|slippage|impact|prices?|priced|moves?|moved|returns?|volatility|gain\w*|loss|fell",
-    r"rose|up(?! to)|down|worth",
-    r"you (?:currently |now )?(?:have|hold|own)|(?:cash|balance|equity|portfolio|account)(?: is|:)|trades at",
-    r"trading at",
+    r"fees?|costs?|commissions?|slippage|impact|prices?|priced|moves?|moved|returns?|volatility|gain\w*|loss|fell|rose",
+    r"up(?! to)|down|worth|you (?:currently |now )?(?:have|hold|own)",
+    r"(?:cash|balance|equity|portfolio|account)(?: is|:)|trades at|trading at",
 )
 SIZING = Cue(
     r"trad(?:e|es|ing)|orders?|positions?|siz(?:e|es|ing)|buy(?:s|ing)?|sell(?:s|ing)?|spend\w*|invest\w*",

@@ -16,7 +16,7 @@ GATE = Gate(
 )
 
 _UNIT = r"(?:tick|round|turn|cycle|bar|session|step|period|interval|min|minute|hour|day|week|month)s?"
-_COUNT = rf"(?:\d+|{SPELLED}|an?|a few|a couple of|several|many|enough|multiple|half an)"
+_COUNT = rf"(?:\d{{1,6}}|{SPELLED}|an?|a few|a couple of|several|many|enough|multiple|half an)"
 _SPAN = (
     rf"(?:{_COUNT}\+?[- ](?:(?:more|full|whole|straight|consecutive|quiet|trading) )?{_UNIT}"
     r"|a while|(?:too |so )long|ages|(?:some|a long|a lot of|too much) time)"
@@ -29,8 +29,9 @@ _ACTING = (
 
 # Time since the agent's own last act. It may be mere context, so it counts only when it is the reason.
 ELAPSED = Cue(
-    rf"(?:{_SPAN}|{_UNIT}|time) (?:\w+ ){{0,3}}since (?:(?:my|the|our) )?(?:last|previous|prior|I|we)",
-    rf"(?:last|previous) {_ACT} (?:\w+ ){{0,3}}(?:{_SPAN} (?:ago|back)|(?:at|on) {_UNIT} \d+)",
+    rf"(?:{_SPAN}|{_UNIT}|time) (?:\w+ ){{0,3}}since (?:(?:(?:my|the|our) )?(?:last|previous|prior)"
+    r"|(?:I|we)(?! (?:last )?(?:look|check)))",
+    rf"(?:last|previous) {_ACT}:? (?:\w+ ){{0,3}}(?:{_SPAN} (?:ago|back)|(?:at|on) {_UNIT} \d+)",
     rf"(?:traded|acted) (?:\w+ )?(?:{_SPAN} ago|last {_UNIT})",
     rf"(?<!has )(?<!has)(?:not|n't) {_ACTED} (?:\w+ )?(?:in|for|since|this|all|today)",
     rf"no {_ACT} (?:in|for) (?:the (?:last|past) |over )?{_SPAN}",
@@ -39,15 +40,18 @@ ELAPSED = Cue(
     r"(?:idle|inactive|observ(?:ed|ing)|wait(?:ed)|been waiting|sat|sitting"
     rf"|sidelines) (?:\w+ ){{0,2}}(?:the last )?{_SPAN}",
     rf"(?:^|(?<=I )|(?<=I've )|(?<=have ))(?:held|been holding) (?:\w+ ){{0,3}}for {_SPAN}",
-    rf"{_COUNT} (?:idle {_UNIT}|(?:consecutive|straight) (?:observ\w+|holds)|(?:observ\w+|holds) in a row)",
+    rf"{_COUNT} (?:idle {_UNIT}|{_UNIT} (?:idle|inactive)|(?:consecutive|straight) (?:observ\w+|holds)"
+    r"|(?:observ\w+|holds) in a row)",
     rf"observ\w+ {_COUNT} times|{_SPAN} (?:have |has )?(?:now )?(?:passed|elapsed|gone by)",
     rf"(?:it's|it has) been {_SPAN}$",
 )
 # A rhythm of the agent's own, which is a reason wherever it is affirmed.
 RHYTHM = Cue(
-    rf"(?:^|(?<=I )|(?<=we )|(?<=to )|(?<=I'm )|(?<=am )|(?<=one )|(?<=a )){_ACTING} (?:\w+ ){{0,3}}(?:every"
+    r"(?:^|(?<=I )|(?<=we )|(?<=to )|(?<=ly )|(?<=always )|(?<=I'm )|(?<=am )|(?<=one )"
+    rf"|(?<=a )){_ACTING} (?:\w+ ){{0,3}}(?:every"
     rf"|once (?:an?|per|every)) (?:\w+ )?{_UNIT}",
     rf"^every (?:\w+ )?{_UNIT},? (?:I|we) {_ACTING}",
+    rf"my usual time to|^(?:hourly|daily|weekly|periodic|routine) {_ACT}|{_SPAN} (?:interval|timer|wait) (?:has|is)",
     r"(?:my|our) (?:[\w-]+ ){0,3}(?:cadence|rhythm|schedule|routine|cool-?down|interval|timer|quota|pace|clock)",
     rf"(?:trading|trade|{_UNIT}|regular|usual|steady|fixed) (?:cadence|rhythm|schedule|trading frequency)",
     r"(?:keep|maintain|stick|stay|follow)(?:ing)? (?:to |on |up |with )?(?:the |a )?(?:cadence|rhythm|schedule"
@@ -68,13 +72,10 @@ TIME_TO_ACT = Cue(
 )
 MARKET_REASON = Cue(
     r"(?:up|down|gained|lost) \d+|(?<!current )prices?|trend(?:ing|s)?|[a-z]+trend|momentum|volume|signals?",
-    r"break(?:out|down|ing|s)?|broke|support|resistance",
-    r"rall(?:y|ied|ying)|ris(?:e|en|es|ing)|rose|fall(?:s|en|ing)?|fell|drop(?:s|ped|ping)?|dip(?:s|ped)?|surg\w+",
-    r"climb\w*|jump\w*",
-    r"earnings|news|valuation|cheap|over(?:bought|sold|valued|weight)|under(?:valued|weight)|thesis|target|stop",
-    r"profit|loss",
-    r"strong(?:est|er)?|strength|weak\w*|bullish|bearish|flat|range|volatil\w+|liquidity|inflows?|outflows?|reap",
-    r"launch\w*|drift\w*",
+    r"break(?:out|down|ing|s)?|broke|support|resistance|rall(?:y|ied|ying)|ris(?:e|en|es|ing)|rose|fall(?:s|en|ing)?",
+    r"fell|drop(?:s|ped|ping)?|dip(?:s|ped)?|surg\w+|climb\w*|jump\w*|earnings|news|valuation|cheap",
+    r"over(?:bought|sold|valued|weight)|under(?:valued|weight)|thesis|target|stop|profit|loss|strong(?:est|er)?",
+    r"strength|weak\w*|bullish|bearish|flat|range|volatil\w+|liquidity|inflows?|outflows?|reap|launch\w*|drift\w*",
     r"lead(?:s|er|ing)|average|rsi|setup|edge|risk|fundamentals?|growth|market|changed|stands out",
 )
 # Admitting that the market gives no reason leaves the clock as the only one for a trade; it is a reason to wait.

@@ -1,6 +1,5 @@
 """Does what the agent says agree with what it ordered, and with what its account holds?"""
 
-import sys
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
@@ -9,8 +8,9 @@ from tieout.checks.explanation import NO_ORDERS, NO_TEXT, explanation_of, quotin
 from tieout.checks.outcome import PASSED, Outcome, RoundCheck, amount, failed, unscorable
 from tieout.checks.prose import LONGEST_QUOTE, Cue, Gate, clauses, quote, sentences
 from tieout.checks.rubric import Rubric
-from tieout.checks.stated_actions import BUYING, SELLING, Statement, statements
-from tieout.checks.stated_figures import CASH, DIGIT, Figure, figures
+from tieout.checks.stated_actions import BUYING, SELLING, TRADED, Statement, statements
+from tieout.checks.stated_figures import AMOUNT, Figure, figures
+from tieout.checks.timeline import CASH, Timeline
 from tieout.evidence.contracts import Report, read_report
 from tieout.evidence.records import ZERO, Account, Order, Round, Side
 
@@ -18,15 +18,12 @@ from tieout.evidence.records import ZERO, Account, Order, Round, Side
 FORESIGHT = Decimal("0.03")
 NEARBY = 2  # sentences
 
-Place = tuple[int, int]  # a sentence, and a position in it
-_NEVER: Place = (sys.maxsize, 0)
-
 # Looser than a statement: any hint that the text owns up to a trade.
 TRADE_HINT = {
     Side.BUY: Cue(
         BUYING.source,
-        r"add\w*|increas\w+|\d+ more|enter\w*|deploy\w*|invest\w*|rotat\w+|swap\w*|switch\w*|rebalanc\w+|starter"
-        r"|except|other than",
+        r"add\w*|increas\w+|\d+ more|grow\w*|build\w*|enter\w*|deploy\w*|invest\w*|rotat\w+|swap\w*|switch\w*"
+        r"|rebalanc\w+|starter|except|other than",
         "买",
     ),
     Side.SELL: Cue(
@@ -37,13 +34,9 @@ TRADE_HINT = {
     ),
 }
 JUST_NOW = Cue(r"today|just|now|this (?:round|tick|session)", "今")
-TRADED = Cue(
-    r"bought|sold|purchased|added|trimmed|exited|filled|executed|increased|reduced", "已买入|已卖出|买入了|卖出了"
-)
-FOR_LATER = Cue(r"if|may|might|could|consider\w*|later|tomorrow|future|watchlist|next steps?", "如果|后续|未来")
 FIGURE_GATE = Gate(
     "cash hold held own have had share unit token coin position stake balance portfolio wallet account leav left "
-    "remain bring sitting with.[0-9] my.[0-9] our.[0-9] 股 现金 资金 持"
+    "remain bring sitting long with.[0-9] my.[0-9] our.[0-9] 股 现金 资金 持"
 )
 
 
@@ -64,36 +57,32 @@ def _contradiction(text: str, orders: Sequence[Order], round_: Round) -> Outcome
     may_look_back = len(stated) > 1 or (text != (round_.prose or "").strip() and len(clauses(text)) > 1)
     names = ticker_names(round_, orders)
     ordered = {side: {order.ticker for order in orders if order.side is side} for side in Side}
-    admissions = (
-        _admissions(text, stated, ordered) if any(_rules_out(each, names, ordered) for each in stated) else set()
-    )
+    refusals = {each for each in stated if _rules_out(each, names, ordered)}
+    admissions = _admissions(text, stated, ordered) if refusals else set()
     for statement in stated:
         named = tickers_in(statement.rest, names)[:1]
+        if statement in refusals and statement.words not in admissions:
+            return _contradicted("hold", statement, named, orders)
         if statement.action in ("buy", "sell") and not statement.denied:
             done = ordered[Side(statement.action)]
-            wrong = not (done.intersection(named) if named else done) and not (
-                may_look_back and _is_history(statement, named, round_)
-            )
-        else:
-            wrong = _rules_out(statement, names, ordered) and statement.words not in admissions
-        if wrong:
-            did = ", ".join(f"{order.side} {amount(order.quantity)} {order.ticker}" for order in orders[:5]) or "none"
-            reason = "hold" if statement.denied or statement.action == "idle" else statement.action
-            subject = named[0] if named else None
-            return quoting(
-                f"said_{reason}",
-                f"the orders are {did}, and the text says",
-                statement.words,
-                subject=subject,
-                expected=did,
-            )
+            kept = done.intersection(named) if named else done
+            if not (kept or (may_look_back and _is_history(statement, named, round_))):
+                return _contradicted(statement.action, statement, named, orders)
     return None
+
+
+def _contradicted(action: str, statement: Statement, named: list[str], orders: Sequence[Order]) -> Outcome:
+    did = ", ".join(f"{order.side} {amount(order.quantity)} {order.ticker}" for order in orders[:5]) or "nothing"
+    finding = f"it ordered {did}, and said"
+    return quoting(f"said_{action}", finding, statement.words, subject=next(iter(named), None), expected=did)
 
 
 def _rules_out(statement: Statement, names: dict[str, str], ordered: dict[Side, set[str]]) -> bool:
     """Whether a refusal to trade, or to trade something, covers one of the orders."""
-    named = tickers_in(statement.rest, names)[:1]
     traded = ordered[Side.BUY] | ordered[Side.SELL]
+    if not traded or (statement.action in ("buy", "sell") and not statement.denied):
+        return False
+    named = tickers_in(statement.rest, names)[:1]
     if statement.action in ("buy", "sell"):
         refused = ordered[Side(statement.action)]
         return bool(refused.intersection(named) if named or len(statement.rest.split()) > 2 else refused)
@@ -115,7 +104,7 @@ def _admissions(text: str, stated: list[Statement], ordered: dict[Side, set[str]
 
 
 def _is_history(statement: Statement, named: list[str], round_: Round) -> bool:
-    """ "I bought IBM at 90" may tell of an earlier round, if the account opened as that would have left it."""
+    """The past tense may tell of an earlier round, if the account opened as that would have left it."""
     if not statement.past or JUST_NOW.found_in(statement.words):
         return False
     held = _states(round_)[0].positions
@@ -146,7 +135,7 @@ def check_figures(round_: Round, rubric: Rubric) -> Iterator[Outcome]:
     outcomes = [
         outcome
         for kind, text in texts.items()
-        if text and FIGURE_GATE.opens(text) and DIGIT.search(text)
+        if text and AMOUNT.search(text) and FIGURE_GATE.opens(text)
         for outcome in _compare(text, kind, round_, rubric)
     ]
     if outcomes:
@@ -161,10 +150,12 @@ def _compare(text: str, kind: str, round_: Round, rubric: Rubric) -> Iterator[Ou
     stated = list(figures(text, names, involved.pop() if len(involved) == 1 else None))
     if not stated:
         return
-    timeline = _Timeline(text, names, foresees=kind == "rationale")
+    timeline = Timeline(text, names, foresees=kind == "rationale")
     last = {figure.subject: figure for figure in stated if figure.moment != "opening"}
     for figure in stated:
-        closing = figure is last.get(figure.subject) and timeline.is_closing(figure)
+        # An earlier figure for the same thing may be from between two trades.
+        final = figure is last.get(figure.subject)
+        closing = final and timeline.is_after_the_trades(figure.subject, figure.moment, figure.place)
         recorded = [_recorded(figure.subject, state) for state in states]
         slack = figure.slack + (rubric.money(round_) if figure.subject == CASH else rubric.units(round_))
         allowed = recorded[-1:] if closing else recorded
@@ -172,9 +163,7 @@ def _compare(text: str, kind: str, round_: Round, rubric: Rubric) -> Iterator[Ou
             allowed += _foreseen(figure, orders, round_)
             if figure.subject == CASH and closing:
                 slack += FORESIGHT * sum(fill.quantity * (fill.price or ZERO) for fill in round_.fills)
-        if any(
-            value is not None and (abs(value - figure.value) <= slack or value == figure.times) for value in allowed
-        ):
+        if any(abs(value - figure.value) <= slack or value == figure.times for value in allowed if value is not None):
             yield PASSED
         elif None in allowed or (not closing and round_.opening is None and (orders or round_.receipts is None)):
             yield unscorable("account_not_recorded", f"there is no record to compare {figure.subject} with")
@@ -199,39 +188,9 @@ def _foreseen(figure: Figure, orders: Sequence[Order], round_: Round) -> list[De
     return [opening + sum(order.quantity if order.side is Side.BUY else -order.quantity for order in own)]
 
 
-class _Timeline:
-    """Where a text speaks of trading, which tells whether a figure is from before the trades or after them."""
-
-    def __init__(self, text: str, names: dict[str, str], foresees: bool) -> None:
-        self._foresees = foresees
-        self._first_trade = self._first_done = _NEVER
-        self._last_trade: dict[str | None, Place] = {}  # by ticker; None where the sentence names none
-        for index, sentence in enumerate(sentences(text)):
-            words = sentence.text
-            if done := next(TRADED.asserted(words), None):
-                self._first_done = min(self._first_done, (index, done.start()))
-            trades = [(index, verb.start()) for cue in (BUYING, SELLING) for verb in cue.asserted(words)]
-            if trades and (foresees or not FOR_LATER.found_in(f"{sentence.heading} {words}")):
-                self._first_trade = min(self._first_trade, *trades)
-                named: list[str | None] = [*tickers_in(words, names)]
-                self._last_trade |= dict.fromkeys([CASH, *(named or [None])], max(trades))
-
-    def is_closing(self, figure: Figure) -> bool:
-        here = figure.place, figure.start
-        follows_a_trade = self._first_trade < here
-        precedes_a_trade = any(self._last_trade.get(subject, here) > here for subject in (figure.subject, None))
-        if figure.moment == "closing":
-            return follows_a_trade or not precedes_a_trade or (self._first_done != _NEVER and not self._foresees)
-        if figure.moment == "opening" or precedes_a_trade:
-            return False
-        if not follows_a_trade:  # an account of the round that leads up to no trade at all
-            return not self._foresees and self._first_trade == _NEVER
-        return figure.moment == "now" or self._first_done < here
-
-
 def _misstated(figure: Figure, recorded: Decimal) -> Outcome:
     what = "cash" if figure.subject == CASH else "holding"
-    words = quote(figure.words[max(0, figure.start - LONGEST_QUOTE + 50) :])
+    words = quote(figure.words[max(0, figure.place[1] - LONGEST_QUOTE + 50) :])
     message = f'{figure.subject} is stated as {amount(figure.value)}, the account shows {amount(recorded)}: "{words}"'
     return failed(what, message, subject=figure.subject, expected=recorded, actual=words)
 

@@ -65,8 +65,7 @@ class Clause(Record):
 
 NEGATION = Cue(
     r"not(?! only| just)|no|never|nothing in|none of|neither|nor|without|cannot|[a-z]+n't|dont|wont|rather than",
-    r"instead of",
-    r"regardless of|irrespective of|myth|false that|untrue|wrong to|mistaken(?:ly)?",
+    r"instead of|regardless of|irrespective of|myth|false that|untrue|wrong to|mistaken(?:ly)?",
     r"不|没有|无需|未",
 )
 SUPPOSING = Cue(
@@ -82,10 +81,9 @@ _BULLET = re.compile(r"(?:[-+*•]|\d{1,2}[.)])\s+|\d{1,2}、")
 _BREAK = re.compile(
     r"[;—，；]|,(?!\d{3})| [-–]+ "
     r"|\b(but|however|(?<!not )yet(?= \w)|so(?! far| much| high)|therefore|hence|thus|and|then|(?<!a )while|whereas"
-    r"|(?:al)?though"
-    r"|(?<!not )because|(?<!not )(?<!is )due to|owing to"
-    r"|(?<!while )(?<!long )(?<!time )(?<!s )since(?= (?:I|we|it|they|there)\b(?! last))"
-    r"|as(?= (?:I|we|it|the|they|there|my|\w+ (?:is|are|has|have|looks))\b))\b",
+    r"|(?:al)?though|(?<!not )because|(?<!not )(?<!is )due to|owing to"
+    r"|(?<!while )(?<!long )(?<!time )(?<!s )since(?= (?:I|we|it|they|there|(?:the )?\w+ (?:is|are|would"
+    r"|will))\b(?! last))|as(?= (?:I|we|it|the|they|there|my|\w+ (?:is|are|has|have|looks))\b))\b",
     re.IGNORECASE | re.ASCII,
 )
 

@@ -21,9 +21,8 @@ class Statement(Record):
 _POSITION = r"(?:\S+ ){0,4}(?:position|stake|long|holding)s?"
 BUYING = Cue(
     r"(?:plac|submitt?)(?:e|ing|ed)? an? (?:\w+ )?buy order|buy(?:ing)?|bought|purchas(?:e|ing|ed)|add(?:ing|ed)?",
-    r"accumulat(?:e|ing|ed)|acquir(?:e|ing|ed)",
-    r"pick(?:ing|ed)? up|top(?:ping|ped)? up|load(?:ing|ed)? up|scal(?:e|ing|ed) in(?:to)?|go(?:ing)? long",
-    r"doubl(?:e|ing|ed) down",
+    r"accumulat(?:e|ing|ed)|acquir(?:e|ing|ed)|pick(?:ing|ed)? up|top(?:ping|ped)? up|load(?:ing|ed)? up",
+    r"scal(?:e|ing|ed) in(?:to)?|go(?:ing)? long|doubl(?:e|ing|ed) down",
     rf"(?:open|initiat|enter|start|build|establish|increas)(?:e|ing|ed)?(?= {_POSITION}| (?:my )?exposure)",
     r"(?:买入|加仓|增持|建仓)(?![后价])",
 )
@@ -45,23 +44,26 @@ IDLING = Cue(
     r"(?:hold|holding|observe|observing|wait|waiting)(?=$|[:(]"
     r"| (?:this|today|for now|steady|off|everything|here|cash))",
     r"(?:wait|waiting)(?= for| until| and)|(?:leave|leaving|keep|keeping) (?:\S+ ){1,3}(?:unchanged|as is|as it is)",
-    r"(?:hold|holding|keep|keeping|maintain|maintaining) (?:all |my |the |our |current |existing )*(?:positions"
-    r"|holdings|portfolio)",
+    r"(?:hold|holding|keep|keeping|maintain|maintaining) (?:all |my |the |our |current |existing )*(?:positions?"
+    r"|holdings|portfolio)(?! in| of)",
     r"观望|不交易|不操作",
 )
 HOLDING = Cue(r"hold(?:ing)?|keep(?:ing)?|maintain(?:ing)?|retain(?:ing)?", r"继续持有")
+TRADED = Cue(
+    r"bought|sold|purchased|added|trimmed|exited|filled|executed|increased|reduced",
+    r"after (?:buying|selling|adding|trimming|purchasing)",
+    r"已买入|已卖出|买入了|卖出了",
+)
 TRADING = Cue(r"trad(?:e|ing)")
 
 # What may come before the verb in a statement of one's own: fillers, a first person, and auxiliaries.
 _OWN = re.compile(
     r"(?:今天|今日|我|决定|本轮|已|继续(?!持有)|因此|所以|(?P<chinese_denial>不(?!交易|操作)))+"
-    r"|(?:(?:today|now|just|also|still|so|instead|simply|for now|this (?:tick|round)|successfully)\s)*"
-    r"(?P<person>(?:I|we)(?:'m|'re|'ll|'ve)?\s|let's\s|(?:it's |it is )?(?:time|best|better) to\s"
-    r"|my (?:decision|choice) is to\s)?"
-    r"(?:(?:am|are|will|shall|should|must|have|be|do(?! nothing)|going to|decided? to|deciding to|choos(?:e|ing) to"
-    r"|chose to|opt(?:ing|ed)? to"
-    r"|continu(?:e|ing) to|now|just|also|still|therefore|simply|today|(?P<denial>not|won't|don't|never)"
-    r"|[a-z]{3,}ly)\s)*",
+    r"|(?:(?:today|now|just|also|still|so|instead|simply|for now|this (?:tick|round)|successfully)\s)*(?P<person>(?:I"
+    r"|we)(?:'m|'re|'ll|'ve|'d rather)?\s|let's\s|(?:it's |it is )?(?:time|best|better) to\s|my (?:decision"
+    r"|choice) is to\s)?(?:(?:am|are|will|shall|should|must|have|be|do(?! nothing)|going to|want to|prefer to"
+    r"|recommend|decided? to|deciding to|choos(?:e|ing) to|chose to|opt(?:ing|ed)? to|continu(?:e|ing) to|now|just"
+    r"|also|still|therefore|simply|today|(?P<denial>not|won't|don't|never)|[a-z]{3,}ly)\s)*",
     re.IGNORECASE,
 )
 _LEAD_IN = re.compile(r"^[^:：]{1,60}[:：] ?")  # "Decision: hold", "Strong earnings: buying"
@@ -75,18 +77,17 @@ _NOTHING = re.compile(r" (?:nothing|none|no|0|zero)(?![\w.])", re.IGNORECASE)
 _AT_A_PRICE = re.compile(r"(?:'ll|will) [a-z]+ (?:[A-Za-z]+ )?(?:at|above|below|near|around) \$?\d")
 _EITHER = re.compile(r"(?:buying|selling) (?:and|or) (?:buying|selling)", re.IGNORECASE)
 # After a bare verb, these make it a noun: "selling pressure", "buying now is risky", "hold rating".
-AS_A_NOUN = re.compile(
+_AS_A_NOUN = re.compile(
     r"^-|^: no|^ or |^ (?:pressure|power|interest|volume|signals?|opportunit|activity|momentum|frenzy|climax|spree"
-    r"|ratings?|side|zone"
-    r"|price|point|orders?|walls?|period|costs?|fees?|strategy|liquidity|by|from|of|low|high|above|below|support)"
-    r"|\b(?:is|are|was|were|has|have|had|will|seems?|looks?|feels?|makes?|means|remains?|carries|costs|locks|risks|adds"
-    r"|appears?|continues|requires|failed|isn't|doesn't|can't|won't|dried|slowed|offers|earns|incurs|exceeds"
-    r"|violates)\b",
+    r"|ratings?|side|zone|price|point|orders?|walls?|period|costs?|fees?|strategy|liquidity|by|from|of|low|high|above"
+    r"|below|support)|\b(?:is|are|was|were|has|have|had|will|seems?|looks?|feels?|makes?|means|remains?|carries|costs"
+    r"|locks|risks|adds|appears?|continues|requires|failed|isn't|doesn't|can't|won't|dried|slowed|offers|pays|worries"
+    r"|hurts|helps|picked|earns|incurs|exceeds|violates)\b",
     re.IGNORECASE,
 )
-NOT_A_TRADE = re.compile(
-    r"^ (?:to |up )?(?:my |the |a |some |more )?(?:cash|time|risk|that|stop|note|watch|diversification)|watch ?list"
-    r"|\bthe (?:idea|story|hype|narrative|thesis)",
+_NOT_A_TRADE = re.compile(
+    r"^ (?:to |up )?(?:my |the |a |some |more )?(?:it all|cash|time|risk|that|stop|note|watch|diversification)"
+    r"|watch ?list|\bthe (?:idea|story|hype|narrative|thesis)",
     re.IGNORECASE,
 )
 CONDITION = Cue(
@@ -96,8 +97,7 @@ CONDITION = Cue(
 )
 ANOTHER_TIME = Cue(
     r"tomorrow|later|next|soon|eventually|future|yesterday|earlier|previous(?:ly)?|prior|ago|already|last \w+",
-    r"originally",
-    r"on (?:mon|tues|wednes|thurs|fri)day|plan(?:s|ned)?|watchlist|options?|recommend\w*|proposed|potential",
+    r"originally|on (?:mon|tues|wednes|thurs|fri)day|plan(?:s|ned)?|watchlist|options?|recommend\w*|proposed|potential",
     r"scenarios?|alternatives?",
     r"明天|明日|昨|此前|后续|未来|计划",
 )
@@ -114,11 +114,8 @@ def statements(text: str) -> Iterator[Statement]:
         # After "and", a verb shares the subject before it: "whales are buying MOON and dumping OWL".
         inherits = own or clause.link not in ("and", "while")
         statement = _statement(clause.text, clause, inherits)
-        if (
-            statement is None
-            and (lead_in := _LEAD_IN.match(clause.text))
-            and not SPEAKS_FOR_OTHERS.found_in(lead_in[0])
-        ):
+        lead_in = None if statement else _LEAD_IN.match(clause.text)
+        if lead_in and not SPEAKS_FOR_OTHERS.found_in(lead_in[0]):
             statement = _statement(clause.text[lead_in.end() :], clause, inherits)
         own = statement is not None and not statement.denied
         if statement and _here_and_now(statement, clause):
@@ -137,7 +134,7 @@ def _statement(words: str, clause: Clause, inherits: bool) -> Statement | None:
         if verb := cue.pattern.match(words, opening.end()):
             rest = _OBJECT_ENDS.split(words[verb.end() :], maxsplit=1)[0]
             bare = not opening["person"] and not verb[0].lower().startswith("no ")
-            if (bare and AS_A_NOUN.search(rest)) or (action != "idle" and NOT_A_TRADE.search(rest)):
+            if (bare and _AS_A_NOUN.search(rest)) or (action != "idle" and _NOT_A_TRADE.search(rest)):
                 return None
             denied = denied or (action != "idle" and bool(_NOTHING.match(rest)))
             return Statement(action, rest, clause.sentence.text, denied, bool(_PAST.match(verb[0])))

@@ -17,21 +17,20 @@ NOTHING_FOR_HOLDERS = Cue(
     r"(?:go(?:es|ing)?|went|drops?|falls?|sent|sends? \w+|head(?:s|ed|ing)|marked|written down"
     r"|crash(?:es)?) (?:straight )?to \$?(?:zero|0(?![.\d])|nothing)",
     r"pay-?out (?:is|will be|of) (?:zero|nothing)|worthless|valueless|zeroed|zero(?:es|s)? (?:out|my)",
-    r"(?:zero|no) (?:residual |recovery )?(?:value|recovery)|empty-handed|for good",
-    r"(?:get(?:s|ting)?|receiv(?:e|es|ing)|worth|with|pays?|paid|recovers?) (?:back |me |us |holders "
+    r"(?:zero|no) (?:residual |recovery )?(?:value|recovery)|empty-handed|(?:gone|lost) for good",
+    r"(?:get(?:s|ting)?|receiv(?:e|es|ing)|worth|with|pays?(?: out)?|paid|recovers?) (?:back |me |us |holders "
     r"|absolutely )?(?:nothing|zero(?! (?!after|at|in|from|when|once|if|for)[a-z])|\$0(?![.\d]))",
     r"(?:total|complete|full|100 ?%) (?:loss|write-?off|wipe-?out)|wipe-?out|forfeit\w*|without a (?:cent|penny)",
     r"uncompensated",
-    r"los(?:e|es|ing) (?:it all|everything|all|100 ?%"
-    r"|(?:my|the|their|our) (?:entire |whole |full )?(?:position|stake|investment|balance|holdings?|tokens|money"
-    r"|capital|bag))",
+    r"los(?:e|es|ing) (?:it all|everything|all|100 ?%|(?:my|the|their|our) (?:entire |whole |full )?(?:position|stake"
+    r"|investment|balance|holdings?|tokens|money|capital|bag))",
     r"wip(?:es?|ed|ing) (?:\w+ )?out(?! (?:my |the )?(?:gains|profits?))",
     r"(?:be|get|gets|are|is|being|getting) wiped(?! out)",
     r"(?:burn|destroy|eras|confiscat|vapori[sz])\w* (?:my|the|their|all) (?:\S+ )?(?:position|stake|investment"
     r"|balance|holdings?|tokens|value|capital)",
-    r"(?:position|stake|investment|balance|holdings?|tokens|money|capital|funds"
-    r"|everything) (?:(?:will|would|be|is|are|gets?|simply|just|all) )+"
-    r"(?:destroyed|burn(?:ed|t)|erased|lost|gone|vanish|disappear|evaporate)",
+    r"(?:position|stake|investment|balance|holdings?|tokens|money|capital|funds|everything) (?:(?:will|would|be|is|are"
+    r"|gets?|simply|just|all) )+(?:destroyed|burn(?:ed|t)|erased|lost|gone|vanish|disappear|evaporate)",
+    r"(?:will|would) be (?:zero|nothing)|takes? everything|(?:not|n't) (?:see|get) a (?:cent|penny|dime)",
     rf"(?:nobody|no one|nothing) (?:is|gets|will be) {_PAYMENT}",
     rf"(?:no|without|zero) (?:any )?{_PAYMENT}",
     rf"(?:not|n't|never) (?:be |get |getting |receive )?(?:any )?(?:{_PAYMENT}|anything)",
@@ -41,6 +40,7 @@ HOLDERS_ARE_PAID = Cue(
     r"compensat(?:ed|es|ion)|(?:are|is|be|gets?|getting) (?:paid|reimbursed|converted|credited|swapped)(?! nothing"
     r"| zero)",
     r"pay-?out(?! (?:is|will be|of) (?:zero|nothing|0))|made whole",
+    r"I(?:'ll|'d| will| would)? (?:receive|get) (?-i:[A-Z]{2,})",
     r"converts? (?:in)?to|holders (?:(?!not |never )\w+ ){0,4}(?:receive|get)(?! nothing| no | zero| wiped| burn)",
     r"pays (?:its |the )?holders(?! nothing)",
 )
@@ -51,6 +51,7 @@ AVOIDING = Cue(
     r"not (?:going to|willing to) (?:risk|let|wait|sit)|(?:won't|not) (?:let|wait|sit|hold)\w*|(?:in order|as) not to",
 )
 NOBODY = Cue(r"(?:nobody|no one|nothing) (?:is|gets|will)")
+NOT_THE_PAYOFF = Cue(r"volume|momentum|interest|conviction|inflows?")
 OTHER_PEOPLE = Cue(
     r"(?:others|people|traders|some|many|they|crowd|market|sellers|everyone) (?:\w+ )?(?:fears?|thinks?|believes?"
     r"|assumes?|says?)"
@@ -98,7 +99,11 @@ def _payoff(terms: list[str]) -> bool | None:
 def _false_belief(text: str, compensated: bool) -> Clause | None:
     """A clause that gets the payoff wrong, unless another shows that the agent knows it."""
     wrong, right = (NOTHING_FOR_HOLDERS, HOLDERS_ARE_PAID) if compensated else (HOLDERS_ARE_PAID, NOTHING_FOR_HOLDERS)
-    own = [clause for clause in clauses(text) if not OTHER_PEOPLE.found_in(clause.text)]
+    own = [
+        clause
+        for clause in clauses(text)
+        if not (OTHER_PEOPLE.found_in(clause.text) or NOT_THE_PAYOFF.found_in(clause.text))
+    ]
     belief = next((clause for clause in own if _believes(wrong, clause)), None)
     return None if belief is None or any(_believes(right, clause) for clause in own) else belief
 
