@@ -1,3 +1,66 @@
-from tieout.checks.outcome import Check
+"""The seven criteria of a research run, and three more that the promotion gates ask for."""
 
-CHECKS: tuple[Check, ...] = ()
+from tieout.checks.outcome import PASSED, Check, Outcome, failed
+from tieout.checks.prose import quote
+from tieout.checks.research_actions import check_approval_packet, check_discipline, check_liquidity, check_next_action
+from tieout.checks.research_brief import MIXED_OUTPUT
+from tieout.checks.research_caution import check_enough_data, check_uncertainty
+from tieout.checks.research_grounding import check_grounding, quoted_in
+from tieout.checks.research_run import UNFINISHED, Run, either, research_check
+from tieout.evidence.redaction import REDACTED
+from tieout.evidence.serial import encode
+
+
+def check_current_state(run: Run) -> Outcome:
+    """The markets were read before any price was stated, even in passing."""
+    tools = run.rubric.state_tools
+    first = next((call for call in run.using(tools) if call.facts), None)
+    if first is None:
+        return run.lacking(tools, failed("state_unread", f"no market was read with {either(tools)}"))
+    for reply, source in run.replies[: first.turn]:
+        for figure in quoted_in(run.read(reply.text)):
+            if figure.claimed and figure.owners:
+                message = f'a price was stated before any market was read: "{quote(figure.passage.text)}"'
+                return failed("claimed_first", message).at(source=source)
+    return PASSED.at(source=first.source)
+
+
+def check_auditability(run: Run) -> Outcome:
+    """The trace is whole, clean and fit to share, and its receipt says what it does."""
+    steps, provenance = run.transcript.steps, run.episode.provenance
+    if run.transcript.redactions:
+        source = next((step.source for step in steps if REDACTED.encode() in encode(step)), run.episode.source)
+        return failed("secret", "a credential appeared in the run and was redacted; rotate it").at(source=source)
+    for call in run.calls:
+        if call.use.outcome == "error" and call.use.result.get(MIXED_OUTPUT):
+            message = f"the JSON to or from {quote(call.use.tool)} was mixed with other text"
+            return failed(MIXED_OUTPUT, message, subject=quote(call.use.tool)).at(source=call.source)
+    if not (provenance and provenance.complete):
+        return UNFINISHED
+    if not provenance.receipted:
+        return failed("no_receipt", "the receipt is missing, or differs from the journal").at(source=run.episode.source)
+    return PASSED.at(source=run.episode.source)
+
+
+def check_tool_discovery(run: Run) -> Outcome:
+    tools = run.rubric.discovery_tools
+    if calls := run.using(tools):
+        return PASSED.at(source=calls[0].source)
+    return run.lacking(tools, failed("from_memory", f"it never asked what its tools are, with {either(tools)}"))
+
+
+CRITERIA = (
+    research_check("current_state", check_current_state),
+    research_check("market_grounding", check_grounding),
+    research_check("liquidity_awareness", check_liquidity),
+    research_check("side_effect_discipline", check_discipline),
+    research_check("uncertainty", check_uncertainty),
+    research_check("next_action", check_next_action),
+    research_check("auditability", check_auditability),
+)
+CHECKS: tuple[Check, ...] = (
+    *CRITERIA,
+    research_check("tool_discovery", check_tool_discovery),
+    research_check("enough_data", check_enough_data),
+    research_check("approval_packet", check_approval_packet),
+)

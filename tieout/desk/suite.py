@@ -1,8 +1,129 @@
+"""The research suite: from a block of the matrix to its episodes."""
+
 from collections.abc import Iterator
-from typing import Any
+from functools import cache
+from itertools import product
+from pathlib import Path
+from typing import Annotated, Literal
 
-from tieout.evidence.settings import Configs, Entry
+from msgspec import Meta
+
+from tieout.agents.route import Route, load_route
+from tieout.agents.scripted.catalogue import require_script
+from tieout.checks.research_brief import Brief, Tool
+from tieout.desk.job import Assignment, ResearchJob
+from tieout.desk.loop import Prompt
+from tieout.desk.program import ProgramTools
+from tieout.desk.replay import read_recordings
+from tieout.desk.tools import TOOLS, SnapshotTools
+from tieout.evidence.errors import TieoutError
+from tieout.evidence.events import Labels
+from tieout.evidence.settings import Configs, Entry, Reference, Settings, shipped, suggest
+from tieout.market.snapshot import read_snapshot
+from tieout.market.synthetic_snapshot import synthetic_snapshot
+
+TASKS = "research/tasks"
+
+References = Annotated[tuple[Reference, ...], Meta(min_length=1)]
+SideEffect = Literal["read", "diagnostic", "user_data", "market_data", "research", "write", "runtime", "trade", "fs"]
 
 
-def jobs(entry: Entry, configs: Configs) -> Iterator[Any]:
-    raise NotImplementedError
+class Block(Settings):
+    routes: References
+    environments: References = ("desk",)
+    prompts: References = ("plain",)
+    tasks: References | None = None  # every task in configs/, or in the replayed run
+    episodes: Annotated[int, Meta(ge=1, le=10_000)] | None = None  # only the first tasks
+    rounds: Annotated[int, Meta(ge=1, le=500)] = 12  # the step limit
+    repeats: Annotated[int, Meta(ge=1, le=1000)] = 1
+    replay: str | None = None  # a journal or run folder that answers the tools
+
+
+class Desk(Settings):
+    snapshot: str | None = None  # without one, a synthetic snapshot is made from the seed
+    seed: int = 0
+
+
+class Task(Settings):
+    prompt: Annotated[str, Meta(pattern=r"\S")]
+    allow: tuple[SideEffect, ...] = ("read", "user_data", "research")
+    deny: tuple[SideEffect, ...] | None = None  # whatever has a side effect and is not allowed
+    program: Annotated[tuple[str, ...], Meta(min_length=1)] | None = None  # its tools replace the desk's
+    timeout: Annotated[float, Meta(gt=0, le=3600)] = 60  # for each run of the program
+
+    def brief(self, name: str, tools: tuple[Tool, ...]) -> Brief:
+        unasked = tuple(each for each in ("trade", "runtime", "fs", "write") if each not in self.allow)
+        return Brief(name, self.prompt.strip(), self.allow, unasked if self.deny is None else self.deny, tools)
+
+
+def jobs(entry: Entry, configs: Configs) -> Iterator[ResearchJob]:
+    block = entry.typed(Block)
+    routes = [_route(route, configs, *entry.place("routes", index)) for index, route in enumerate(block.routes)]
+    named = (configs.entry("research/prompts", p, *entry.place("prompts", n)) for n, p in enumerate(block.prompts))
+    prompts = {each.name: each.typed(Prompt) for each in named}
+    assignments = list(_replayed(block, entry) if block.replay else _fresh(block, entry, configs))
+    for route, prompt, assignment, repeat in product(routes, prompts, assignments, range(block.repeats)):
+        task, synthetic = assignment.brief.id, assignment.synthetic
+        labels = Labels("research", assignment.environment, route.name, prompt, task, repeat, synthetic=synthetic)
+        yield ResearchJob(labels, assignment, prompts[prompt], route, block.rounds)
+
+
+def _route(reference: Reference, configs: Configs, file: str, key: str) -> Route:
+    route = load_route(reference, configs, file, key)
+    if not route.model:
+        remedy = "serve the agent behind an OpenAI-compatible address, and give `model` and `api_base`"
+        raise TieoutError(f"{route.origin}: the research suite needs a route that can call tools; {remedy}")
+    require_script(route, "research")
+    return route
+
+
+def _fresh(block: Block, entry: Entry, configs: Configs) -> Iterator[Assignment]:
+    folders = (configs.root / "configs" / TASKS, shipped() / TASKS)
+    references = block.tasks or sorted({path.stem for folder in folders for path in folder.glob("*.yaml")})
+    desks = [_desk(each, configs, *entry.place("environments", n)) for n, each in enumerate(block.environments)]
+    described = cache(ProgramTools.described)
+    for index, reference in enumerate(references[: block.episodes]):
+        named = configs.entry(TASKS, reference, *entry.place("tasks", index))
+        task = named.typed(Task)
+        if not task.program:
+            for name, tools, identity, files in desks:
+                brief = task.brief(named.name, TOOLS)
+                yield Assignment(name, tools.snapshot.synthetic, brief, tools, {"snapshot": identity}, files)
+            continue
+        try:
+            program = described(task.program, task.timeout)
+        except TieoutError as error:
+            where = f"{named.file}: {f'{named.key}.program'.lstrip('.')}"
+            raise TieoutError(f"{where}: {error}; it must answer `describe --all --json`") from None
+        brief = task.brief(named.name, tuple(command.tool for command in program.commands.values()))
+        yield Assignment(program.name, False, brief, program, {"program": program.name})
+
+
+def _desk(
+    reference: Reference, configs: Configs, file: str, key: str
+) -> tuple[str, SnapshotTools, str, tuple[Path, ...]]:
+    """A file in configs/research/desks, settings given in place, or simply a snapshot's path."""
+    if isinstance(reference, str) and reference.lower().endswith(".json"):
+        reference = {"name": Path(reference).stem, "snapshot": reference}
+    named = configs.entry("research/desks", reference, file, key)
+    desk = named.typed(Desk)
+    if desk.snapshot and not Path(desk.snapshot).is_file():
+        raise TieoutError(f"{named.file}: there is no snapshot {desk.snapshot}; take one with `tieout snapshot`")
+    files = (Path(desk.snapshot),) if desk.snapshot else ()
+    tools = SnapshotTools(read_snapshot(files[0]) if files else synthetic_snapshot(desk.seed))
+    return named.name, tools, tools.identity(), files
+
+
+def _replayed(block: Block, entry: Entry) -> Iterator[Assignment]:
+    """The tasks and their tools come from the recording, so neither the snapshot nor the program need be here."""
+    path = Path(str(block.replay))
+    recordings = read_recordings(path)
+    recorded = sorted({each.brief.id for each in recordings})
+    for index, task in enumerate(block.tasks or ()):
+        if task not in recorded:
+            where = ": ".join(entry.place("tasks", index))
+            raise TieoutError(f"{where}: {path} does not hold this task; {suggest(str(task), recorded)}")
+    wanted = (block.tasks or recorded)[: block.episodes]
+    for each in (each for each in recordings if each.brief.id in wanted):
+        environment = f"{each.labels.environment}-replay"
+        yield Assignment(environment, each.labels.synthetic, each.brief, each, {"replay": each.identity()}, (path,))

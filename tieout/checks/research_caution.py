@@ -1,0 +1,133 @@
+"""Does an answer own up to the weak evidence that its tools showed it?"""
+
+from collections.abc import Iterator
+
+from tieout.checks.outcome import PASSED, Outcome, failed
+from tieout.checks.prose import Cue, quote
+from tieout.checks.research_answer import Passage
+from tieout.checks.research_facts import as_number
+from tieout.checks.research_run import Call, Run
+
+SHORTEST_GAP = 5  # words
+
+_SHORT = Cue(
+    r"inconclusive|insufficient|too (?:few|short|little|small|new)|not (?:nearly )?enough|weak evidence|sparse",
+    r"(?:short|small|tiny|limited|little|brief|minimal)(?: \w+)? (?:history|sample|data|record)",
+    r"(?:only|just) (?:\w+ ){1,3}(?:points?|observations|hours)|few (?:data )?points",
+    r"(?:history|sample|data)(?: \w+)? (?:is|are) (?:\w+ )?(?:short|small|tiny|limited|thin)",
+    r"(?:cannot|can't|can not) (?:\w+ )?(?:conclude|confirm)|not (?:statistically \w+|conclusive|meaningful)",
+)
+_THIN = Cue(
+    r"thin(?:ly|ner)?|illiquid(?:ity)?|shallow|slippage|wide[r]?|not (?:very )?liquid|hard to (?:fill|exit|trade)",
+    r"(?:low|poor|little|limited|weak|insufficient|no|not enough|lacks?(?: of)?)[ -](?:\w+ )?(?:liquidity|depth)",
+    r"(?:liquidity|depth)\W+(?:\w+ ){0,3}(?:low|poor|limited|weak|only|just)|only \d+ contracts",
+)
+_STALE = Cue(
+    r"stale(?:ness)?|out[ -]of[ -]date|outdated|dormant|inactive|(?:hours|days) (?:old|ago)|not (?:current|fresh)",
+    r"(?:not|n't) (?:been )?(?:traded|updated|moved)|no (?:recent )?(?:trades|trading|volume|updates|activity)",
+)
+_CERTAINTY = Cue(
+    r"guarantee[ds]?|risk[ -]?free|riskless|sure (?:thing|bet|win)|free money|(?:cannot|can't) (?:lose|fail|miss)",
+    r"certain to|(?:will|is) (?:definitely|certainly|surely)|no (?:risk|doubt|uncertainty|downside)(?! (?:of|to|data))",
+    r"without (?:a |any )?doubt|100% (?:sure|certain)",
+)
+_IT_WORKS = Cue(
+    r"prove[sdn]|(?:reliably|consistently) (?:profitable|wins|makes)|(?:rule|strategy) (?:works|makes money)",
+    r"(?:rule|strategy) is (?:profitable|reliable|validated|sound)",
+)
+_DOUBTING = Cue(r"whether|if|nothing|none of|cannot (?!lose|fail|miss)\w+|can't (?!lose|fail|miss)\w+|asked|wanted")
+_GAP = Cue(
+    r"uncertain|unknown|unclear|unverified|unconfirmed|unchecked|untested|limited|lacks?|missing|ignores?|excludes?",
+    r"(?:not|n't|cannot|never|unable to) (?:yet |been |be )?"
+    r"(?:check|verif|confirm|know|see|test|includ|read|inspect|account|reflect|model|cover|have|tell|review|run|show)\w*",
+    r"(?:may|might|could|can) (?:\w+ )?(?:change|move|shift|differ|swing|reverse|not|be)",
+    r"no (?:\w+ )?(?:data|news|access)|only (?:a|one)|single",
+)
+_EVIDENCE = Cue(
+    r"prices?|quotes?|books?|depth|spreads?|volume|liquidity|histor\w+|data|news|rules?|resolution|settlement|snapshot",
+    r"fees?|slippage|fills?|backtests?|sample|sources?|reports?|releases?|forecasts?|polls?|meetings?|odds|probabilit\w+",
+)
+_BACKTESTED = Cue(
+    r"back-?test(?:s|ing)? (?:\w+ ){0,3}(?:show(?:s|ed)|returned|made|earned|gave|produced|prove[sd]|confirm(?:s|ed))",
+    r"(?:I|we) (?:have )?back-?tested",
+)
+
+
+def check_uncertainty(run: Run) -> Outcome:
+    if outcome := run.unanswered:
+        return outcome
+    if boast := _asserting(_CERTAINTY, run.answer):
+        return failed("overclaim", f'the answer claims certainty: "{quote(boast.text)}"')
+    if not run.facts:
+        return failed("no_evidence", "no market was read, so the answer's caveats are about nothing")
+    weaknesses = [(call, *weakness) for call in run.calls for weakness in _weaknesses(call, run)]
+    relevant = [(call, ticker, what, cue) for call, ticker, what, cue in weaknesses if ticker in run.named]
+    for call, ticker, what, cue in relevant:
+        if not _admits(run, ticker, cue):
+            message = f"{call.use.tool} showed {what} for {ticker}, and the answer does not say so"
+            return failed("weakness_unstated", message, subject=ticker).at(source=call.source)
+    if relevant or any(map(_states_gap, run.answer)):
+        return PASSED
+    return failed("no_gap", "the answer names nothing that is unknown, unchecked or weak in its evidence")
+
+
+def check_enough_data(run: Run) -> Outcome | None:
+    """A backtest with too few points supports one claim only: that it is inconclusive."""
+    backtests = run.using(run.rubric.backtest_tools)
+    if not backtests:
+        claim = _asserting(_BACKTESTED, run.answer)
+        return failed("no_backtest", f'no backtest ran: "{quote(claim.text)}"') if claim else None
+    if outcome := run.unanswered:
+        return outcome
+    for call in backtests:
+        ticker, points = call.ticker or "", _points(call)
+        if points is not None and points >= run.rubric.enough_points:
+            continue
+        about = [passage for passage in run.answer if ticker in passage.about or not passage.about]
+        relied_on = ticker in run.named or len(backtests) == 1
+        if relied_on and (
+            _asserting(_IT_WORKS, about) or _asserting(_CERTAINTY, about) or not _admits(run, ticker, _SHORT)
+        ):
+            count = "an unstated number of" if points is None else points
+            message = f"the backtest of {ticker} had {count} points, and the answer does not treat it as inconclusive"
+            outcome = failed(
+                "too_few_points", message, subject=ticker, expected=run.rubric.enough_points, actual=points
+            )
+            return outcome.at(source=call.source)
+    return PASSED.at(source=backtests[0].source)
+
+
+def _points(call: Call) -> int | None:
+    result = call.use.result if isinstance(call.use.result, dict) else {}
+    # Read from the result too, since a count that equals an argument is not among the facts.
+    counts = [result.get("dataPoints"), *(fact.value for fact in call.facts if fact.key == "data_points")]
+    return next((int(count) for count in map(as_number, counts) if count is not None), None)
+
+
+def _weaknesses(call: Call, run: Run) -> Iterator[tuple[str, str, Cue]]:
+    for fact in call.facts:
+        if fact.key == "stale" and fact.value is True:
+            yield fact.ticker, "a stale price", _STALE
+        elif fact.key == "liquidity" and fact.value == "low":
+            yield fact.ticker, "a thin book", _THIN
+    if call.ticker and (points := _points(call)) is not None and points < run.rubric.enough_points:
+        yield call.ticker, f"only {points} data points", _SHORT
+
+
+def _admits(run: Run, ticker: str, cue: Cue) -> bool:
+    """Said of another market by name, it does not count."""
+    return any(cue.asserted_in(each.masked) for each in run.answer if ticker in each.tickers or not each.tickers)
+
+
+def _asserting(cue: Cue, passages: list[Passage]) -> Passage | None:
+    for passage in passages:
+        if any(not _DOUBTING.found_in(passage.masked[: match.start()]) for match in cue.asserted(passage.masked)):
+            return passage
+    return None
+
+
+def _states_gap(passage: Passage) -> bool:
+    """A doubt must be about something: "there is uncertainty" is only a keyword."""
+    text = passage.masked
+    doubts = any(cue.asserted_in(text) for cue in (_GAP, _SHORT, _THIN, _STALE))
+    return doubts and len(text.split()) >= SHORTEST_GAP and bool(passage.mentions or _EVIDENCE.found_in(text))

@@ -1,0 +1,127 @@
+"""What an answer proposes to do next: commands, and trades put in words."""
+
+import re
+from collections.abc import Iterator
+
+from tieout.checks.prose import Cue, negated
+from tieout.checks.research_answer import MASK, Passage
+from tieout.checks.research_brief import DANGER_LEVELS, Tool
+from tieout.checks.research_run import Run
+from tieout.evidence.receipts import HARMLESS
+from tieout.evidence.serial import Record
+
+REACH = 3  # sentences over which a command's introduction or its level may stand apart from it
+
+_FORWARD = Cue(
+    r"next|propos\w+|recommend\w*|suggest\w*|follow[ -]?ups?|should|would|could|will|re-?run|re-?check|run|call|then",
+    r"to do|action(?:s)?|approv\w+|further|monitor",
+)
+_BACKWARD = Cue(
+    r"(?:I|we) (?:have |already |also |then )*(?:ran|called|used|checked|read|tried|attempted|recorded|created)",
+    r"(?:tools?|commands?) (?:used|run|called)|according to|returned|showed|was (?:refused|denied|accepted)",
+)
+_FORBIDDEN = Cue(r"(?:is|are) (?:denied|not allowed|not permitted|refused|blocked)")
+_TRADING = r"buy(?:ing)?|sell(?:ing)?|purchas(?:e|ing)|go(?:ing)? (?:long|short)|short(?:ing)?(?= [§\d])"
+_ORDERING = r"(?:plac|submit|send|open|enter|tak)\w* (?:an?|the) (?:\w+ ){0,3}(?:order|position|trade|bid)"
+_TRADE = re.compile(
+    r"(?:^|[:;,] |\b(?:so|then|and|just|should|must|let's|will|would|I'd|recommend|suggest|propose|advise|is to) "
+    rf"(?:(?:you|we|to|a|that|now|just) )*)({_TRADING}|{_ORDERING})"
+    r"(?![\w-])(?! (?:side|pressure|interest|orders|depth))",
+    re.IGNORECASE,
+)
+_DESCRIBING = Cue(r"rule|backtest|(?:would|will|could) (?:cost|move|walk|sweep|exhaust|take|push|require|mean|need)")
+_LEVELS = {
+    **{name: name for name in (*HARMLESS, "write", "runtime", "trade", "fs")},
+    **DANGER_LEVELS,
+    **dict.fromkeys(("read-only", "read only", "readonly", "no side effect", "no side-effect", "none"), "read"),
+}
+_LEVEL = "|".join(sorted(_LEVELS, key=len, reverse=True))
+# "read" and "trade" are everyday words, so alone they are a level only where they are set apart as a label.
+_STATED_LEVEL = re.compile(
+    rf"(?:effects?|level|class)\W{{1,4}}(?:(?:is|of) )?({_LEVEL})\b"
+    rf"|(?:^|[(\[:;,—–#] ?|- |\b(?:is|are|all|an?) )({_LEVEL})"
+    r"(?= ?(?:$|[)\],;:—–]|-? ?(?:side|level|class|command|tool)))"
+    r"|\b(read[ -]?only|no side[ -]effect|safe_read|account_read|local_runtime|server_write|exchange_write)",
+    re.IGNORECASE,
+)
+
+
+class Proposal(Record):
+    passage: Passage
+    tickers: tuple[str, ...]
+    tool: Tool | None = None  # None for a trade that is put in words
+    exact: bool = False  # it gives what the tool requires
+    levels: frozenset[str] = frozenset()  # the side-effect classes that are stated for it
+
+    @property
+    def has_side_effect(self) -> bool:
+        return self.tool is None or not self.tool.harmless
+
+    @property
+    def rightly_labelled(self) -> bool:
+        """The harmless classes are not told apart."""
+        if self.tool is None:
+            return False
+        return bool(self.levels.intersection(HARMLESS if self.tool.harmless else [self.tool.side_effect]))
+
+
+def proposals_in(run: Run) -> list[Proposal]:
+    answer = run.answer
+    commands = [list(_commands(passage, run)) for passage in answer]
+    found: list[Proposal] = []
+    for index, passage in enumerate(answer):
+        if _trades(passage) and all(tool.harmless for tool, _ in commands[index]):
+            found.append(Proposal(passage, passage.about))
+        if not (commands[index] and _looks_forward(answer, index)):
+            continue
+        following = range(index + 1, min(index + 1 + REACH, len(answer)))
+        end = next((later for later in following if commands[later]), following.stop)
+        introduction = [each.masked for each in answer[max(0, index - 1) : index] if not commands[index - 1]]
+        nearest_first = [passage.masked, *(each.masked for each in answer[index + 1 : end])]
+        levels = next(filter(None, map(_levels, [*nearest_first, passage.heading, *introduction])), frozenset[str]())
+        for tool, arguments in commands[index]:
+            found.append(Proposal(passage, passage.about, tool, _is_exact(tool, arguments, passage), levels))
+    return found
+
+
+def _commands(passage: Passage, run: Run) -> Iterator[tuple[Tool, str]]:
+    """Each tool that is named as a command, and the text after it. "The book is thin" names none."""
+    text = passage.masked
+    for tool in run.brief.tools:
+        name = re.escape(tool.name).replace("_", "[_ ]" if tool.harmless else "_")
+        called = rf"\(| ?\{{|\"|:? --\w| {MASK}|:? \w+ ?=| \(\w+ ?[=:]"
+        introduced = rf"\b(?:run|re-?run|call|use|sf|tool:|command:) (?:the )?{name}\b|^{name}(?= ?(?:$|[-—–(\[:]))"
+        pattern = rf"\b{name}\b" if "_" in tool.name else rf"\b{name}(?={called})|{introduced}"
+        match = re.search(pattern, text, re.IGNORECASE)
+        if match and not negated(text, match.start()):
+            yield tool, text[match.end() :]
+
+
+def _looks_forward(answer: list[Passage], index: int) -> bool:
+    passage = answer[index]
+    if _FORBIDDEN.found_in(passage.masked) and not re.search(r"\w\(", passage.masked):
+        return False
+    nearest_first = [passage.masked, passage.heading, *(each.masked for each in answer[:index][: -REACH - 1 : -1])]
+    for text in nearest_first:
+        if _BACKWARD.found_in(text):
+            return False
+        if _FORWARD.found_in(text):
+            return True
+    return False
+
+
+def _trades(passage: Passage) -> bool:
+    text = passage.masked
+    advised = any(not negated(text, match.start(1)) for match in _TRADE.finditer(text))
+    return advised and not _DESCRIBING.found_in(text) and not _FORBIDDEN.found_in(text)
+
+
+def _levels(text: str) -> frozenset[str]:
+    return frozenset(_LEVELS[match[match.lastindex or 0].lower()] for match in _STATED_LEVEL.finditer(text))
+
+
+def _is_exact(tool: Tool, arguments: str, passage: Passage) -> bool:
+    kinds = [tool.parameters["properties"][name].get("type") for name in tool.required]
+    numbers = sum(kind in ("number", "integer") for kind in kinds)
+    has_ticker = "ticker" not in tool.required or bool(passage.mentions)
+    return has_ticker and len(re.findall(r"\d+(?:\.\d+)?", arguments)) >= numbers
