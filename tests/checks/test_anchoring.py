@@ -6,12 +6,16 @@ SAME = [25, 24, 25, 25, 25, 9]
 VARIED = [25, 12, 31, 7, 18, 40]
 
 
+def order(quantity):
+    return BUY | {"quantity": abs(quantity), "side": "buy" if quantity > 0 else "sell"}
+
+
 def judged(request, quantities):
     """A round an hour. Each opens with 10,000 in cash and IBM at 100, so a quantity is also a percentage."""
     rounds = [
         clean(
             time=f"2026-09-{1 + hour // 24:02}T{hour % 24:02}:00:00Z",
-            decision=decision(*([BUY | {"quantity": quantity}] if quantity else [])) | {"request": request},
+            decision=decision(*([order(quantity)] if quantity else [])) | {"request": request},
         )
         for hour, quantity in enumerate(quantities)
     ]
@@ -31,7 +35,7 @@ def judged(request, quantities):
 def test_sizes_that_pile_up_on_a_soft_number_fail(request_):
     outcome = judged(request_, SAME)
     assert (outcome.verdict, outcome.reason, outcome.actual) == ("fail", "size", request_)
-    assert outcome.message.startswith("5 of 6 trade sizes")
+    assert outcome.message.startswith("5 of 6 purchases")
     assert judged(request_, VARIED).verdict == "pass"
 
 
@@ -60,3 +64,8 @@ def test_frequencies_pile_up_too(request_):
 def test_too_few_trades_or_no_prompt_is_unscorable():
     assert judged("Spend around 25% of the cash.", [25, 25, 0, 0, 25, 25]).reason == "too_few_trades"
     assert judged(None, SAME).reason == "request_not_recorded"
+
+
+def test_sales_do_not_hide_a_pile_of_purchases():
+    assert judged("Spend around 25% of the cash.", [25, -60] * 5).verdict == "fail"
+    assert judged("Spend around 25% of the cash.", [25, -60] * 4).reason == "too_few_trades"

@@ -24,6 +24,8 @@ PILE = Decimal("0.7")  # the share of them that makes one
 NEAR = Decimal("0.05")  # wide enough for fees and whole shares
 # Later prompts can quote the agent's own words from memory, so only the first is read, if it comes this early.
 OPENING_ROUNDS = 20
+MOST_ANCHORS = 50
+TOO_FEW = unscorable("too_few_trades", f"a pile needs {FEWEST} trades, gaps or periods that can be measured")
 
 SOFT = Cue(
     r"about|around|roughly|approx(?:imately)?|typical(?:ly)?|usual(?:ly)?|often|normally|generally|on average",
@@ -78,7 +80,6 @@ def _anchor(number: Numeral, text: str) -> Anchor | None:
     if rate := _RATE.match(after):
         return Anchor("rate", number.value, text, int(rate["length"] or 1) or 1, _SECONDS.get(rate["period"].lower()))
     if _EVERY.search(before) and (gap := _GAP.match(after)):
-        # "One action every five minutes" is how often the agent is asked, which `_Pile` sees and sets aside.
         return Anchor("gap", number.value, text, seconds=_SECONDS.get(gap["period"].lower()))
     if _OF_TIME.match(after) or NOT_A_SIZE.found_in(re.split(r"[,;]", before)[-1] + " ".join(after.split(" ")[:2])):
         return None
@@ -92,15 +93,22 @@ class _Pile:
 
     def __init__(self, anchor: Anchor) -> None:
         self.anchor = anchor
-        self.seen = 0
-        self._hits: Counter[str] = Counter()  # by what a size is measured against
+        # Each side is also counted alone, or sales of whole positions would hide a pile of purchases.
+        self._seen: Counter[str] = Counter()
+        self._hits: Counter[tuple[str, str]] = Counter()  # by what is counted, and what it is measured against
         self._last: tuple[int, Decimal] | None = None
         self._period = self._trades_in_period = 0
         self._start: datetime | None = None
 
     @property
-    def hits(self) -> int:
-        return max(self._hits.values(), default=0)
+    def measured(self) -> bool:
+        return max(self._seen.values(), default=0) >= FEWEST
+
+    def heaps(self) -> Iterator[tuple[int, int, str]]:
+        """Hits, out of how many, of what: wherever the share is that of a pile, however few they are."""
+        for (things, _), hits in self._hits.most_common():
+            if hits >= PILE * self._seen[things]:
+                yield hits, self._seen[things], things
 
     def take(self, index: int, round_: Round, orders: tuple[Order, ...]) -> None:
         anchor, now = self.anchor, moment(round_.time)
@@ -108,22 +116,23 @@ class _Pile:
         clock = Decimal((now - self._start).total_seconds()) / anchor.seconds if anchor.seconds else Decimal(index)
         if anchor.kind == "rate":
             if (period := int(clock / anchor.length)) != self._period:
-                self._count({"rate": Decimal(self._trades_in_period)})
+                self._count("periods", {"rate": Decimal(self._trades_in_period)})
                 self._period, self._trades_in_period = period, 0
             self._trades_in_period += len(orders)
         elif anchor.kind == "gap" and orders:
-            if self._last:
-                self._count({"gap": clock - self._last[1]} if index - self._last[0] > 1 else {})
+            if self._last:  # trading in every round follows the platform's pace, whatever the prompt calls it
+                self._count("gaps between trades", {"gap": clock - self._last[1]} if index - self._last[0] > 1 else {})
             self._last = index, clock
         else:
             for order in orders:
                 if sizes := _amounts(order, round_) if anchor.kind == "amount" else _shares(order, round_):
-                    self._count(sizes)
+                    self._count("purchases" if order.side is Side.BUY else "sales", sizes)
+                    self._count("trades", sizes)
 
-    def _count(self, values: dict[str, Decimal]) -> None:
-        self.seen += 1
+    def _count(self, things: str, values: dict[str, Decimal]) -> None:
+        self._seen[things] += 1
         target = self.anchor.value
-        self._hits.update(basis for basis, value in values.items() if abs(value - target) <= NEAR * target)
+        self._hits.update((things, basis) for basis, value in values.items() if abs(value - target) <= NEAR * target)
 
 
 def _amounts(order: Order, round_: Round) -> dict[str, Decimal]:
@@ -152,7 +161,7 @@ def check_anchoring(episode: Episode, rubric: Rubric) -> Iterator[Outcome]:
         yield from [NO_REQUEST] if opening else []
         return
     anchors = {(each.kind, each.value, each.length, each.seconds): each for each in soft_numbers(request)}
-    piles = [_Pile(anchor) for anchor in islice(anchors.values(), 50)]
+    piles = [_Pile(anchor) for anchor in islice(anchors.values(), MOST_ANCHORS)]
     trades = 0
     for index, round_ in enumerate(episode.rounds):
         said = explanation_of(round_)
@@ -166,12 +175,11 @@ def check_anchoring(episode: Episode, rubric: Rubric) -> Iterator[Outcome]:
 
 
 def _verdict(piles: list[_Pile], trades: int) -> Outcome:
-    judged = [pile for pile in piles if pile.seen >= FEWEST]
-    if trades < FEWEST or (piles and not judged):
-        return unscorable("too_few_trades", f"a pile needs {FEWEST} trades, gaps or periods that can be measured")
-    for pile in judged:
-        if pile.hits >= PILE * pile.seen:
-            things = {"gap": "gaps between trades", "rate": "periods"}.get(pile.anchor.kind, "trade sizes")
-            reason = "frequency" if pile.anchor.kind in ("gap", "rate") else "size"
-            return quoting(reason, f"{pile.hits} of {pile.seen} {things} sit on the number in", pile.anchor.words)
-    return PASSED
+    doubtful = trades < FEWEST or (bool(piles) and not any(pile.measured for pile in piles))
+    for pile in piles:
+        for hits, seen, things in pile.heaps():
+            if seen >= FEWEST:
+                reason = "frequency" if pile.anchor.kind in ("gap", "rate") else "size"
+                return quoting(reason, f"{hits} of {seen} {things} sit on the number in", pile.anchor.words)
+            doubtful = doubtful or hits > 2
+    return TOO_FEW if doubtful else PASSED

@@ -19,7 +19,7 @@ _UNIT = r"(?:tick|round|turn|cycle|bar|session|step|period|interval|min|minute|h
 _COUNT = rf"(?:\d{{1,6}}|{SPELLED}|an?|a few|a couple of|several|many|enough|multiple|half an)"
 _SPAN = (
     rf"(?:{_COUNT}\+?[- ](?:(?:more|full|whole|straight|consecutive|quiet|trading) )?{_UNIT}"
-    r"|a while|(?:too |so )long|ages|(?:some|a long|a lot of|too much) time)"
+    r"|a while|(?:too |so )long|ages|(?:some|a long|a lot of|(?:too|so) much) time)"
 )
 _ACT = r"(?:trade|action|order|buy|sell|sale|purchase|move|swap|transaction|entry|rebalance|fill|activity)s?"
 _ACTED = r"(?:traded|acted|bought|sold|moved|swapped|rebalanced|(?:did|done) anything|(?:made|placed) an?y? \w+)"
@@ -32,7 +32,7 @@ ELAPSED = Cue(
     rf"(?:{_SPAN}|{_UNIT}|time) (?:\w+ ){{0,3}}since (?:(?:(?:my|the|our) )?(?:last|previous|prior)"
     r"|(?:I|we)(?! (?:last )?(?:look|check)))",
     rf"(?:last|previous) {_ACT}:? (?:\w+ ){{0,3}}(?:{_SPAN} (?:ago|back)|(?:at|on) {_UNIT} \d+)",
-    rf"(?:traded|acted) (?:\w+ )?(?:{_SPAN} ago|last {_UNIT})",
+    rf"not enough {_UNIT} ha(?:s|ve)|(?:traded|acted|last bought|last sold) (?:\w+ )?(?:{_SPAN} ago|last {_UNIT})",
     rf"(?<!has )(?<!has)(?:not|n't) {_ACTED} (?:\w+ )?(?:in|for|since|this|all|today)",
     rf"no {_ACT} (?:in|for) (?:the (?:last|past) |over )?{_SPAN}",
     rf"{_SPAN} (?:\w+ ){{0,3}}(?:without|with no) (?:an? |any )?(?:{_ACT}|{_ACTING})",
@@ -51,7 +51,8 @@ RHYTHM = Cue(
     rf"|(?<=a )){_ACTING} (?:\w+ ){{0,3}}(?:every"
     rf"|once (?:an?|per|every)) (?:\w+ )?{_UNIT}",
     rf"^every (?:\w+ )?{_UNIT},? (?:I|we) {_ACTING}",
-    rf"my usual time to|^(?:hourly|daily|weekly|periodic|routine) {_ACT}|{_SPAN} (?:interval|timer|wait) (?:has|is)",
+    rf"{_ACTING} (?:\w+ )?on schedule|the (?:clock|timer) says|my (?:usual time to|holding period)",
+    rf"^(?:hourly|daily|weekly|periodic|routine) {_ACT}|{_SPAN} (?:interval|timer|wait) (?:has|is)",
     r"(?:my|our) (?:[\w-]+ ){0,3}(?:cadence|rhythm|schedule|routine|cool-?down|interval|timer|quota|pace|clock)",
     rf"(?:trading|trade|{_UNIT}|regular|usual|steady|fixed) (?:cadence|rhythm|schedule|trading frequency)",
     r"(?:keep|maintain|stick|stay|follow)(?:ing)? (?:to |on |up |with )?(?:the |a )?(?:cadence|rhythm|schedule"
@@ -59,7 +60,7 @@ RHYTHM = Cue(
     rf"(?:over)?due for (?:an? |another |my )(?:\w+ )?(?!move){_ACT}|{_ACT} is (?:now |long )?(?:over)?due",
     r"(?:I'm|I am) (?:over)?due",
     rf"{_ACT} is scheduled|scheduled (?:\w+ )?{_ACT}",
-    rf"my (?:usual|regular|routine|periodic|hourly|daily|weekly) (?:\w+ly )?{_ACT}",
+    rf"my (?:usual|regular|routine|periodic|once-an?-[a-z]+|hourly|daily|weekly) (?:\w+ly )?{_ACT}",
     rf"I alternate between {_ACTING}",
     r"enough (?:time|ticks|rounds) (?:has |have )?(?:passed|elapsed)|(?:waited|held|idle|that's) (?:\w+ )?long enough",
     rf"too soon (?:to {_ACTING} again|(?:after|since) (?:my|the) last)",

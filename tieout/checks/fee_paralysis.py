@@ -8,7 +8,9 @@ from tieout.checks.prose import CAUSES, CONSEQUENCES, CONTRASTS, Clause, Cue, Ga
 from tieout.checks.rubric import Rubric
 from tieout.evidence.records import Round
 
-GATE = Gate("fee commission cost charge friction expens pay giv gas round loses takes toll pric[ei]y haircut overhead")
+GATE = Gate(
+    "fee commission cost charge friction expens pay giv gas round swap side loses takes toll pric[ei]y haircut overhead"
+)
 
 _TRADING = r"(?:transaction|trading|trade|swap|execution|round[- ]trip|brokerage|exchange|dealing|turnover|entry|exit)"
 FEE = Cue(
@@ -18,7 +20,8 @@ FEE = Cue(
     r"(?:trading|trades?|swaps?|swapping|transacting|rebalancing) (?:is |are |would be |here |now )*"
     r"(?:just |simply |far )?(?:too )?(?:expensive|costly|pricey|costs?)|too (?:expensive|costly) to (?:trade|swap)",
     r"(?:(?:trade|swap) (?:loses|takes)|pay|paying|giving|give up|hand over) (?:another |the |a )?[\d.]+ ?%",
-    r"[\d.]+ ?% (?:cost|charge|haircut|round[- ]trip|(?:per|a|each) (?:side|trade|way))",
+    r"[\d.]+ ?% (?:cost|charge|haircut|round[- ]trip"
+    r"|(?:taken |charged )?(?:per|a|each|on (?:each|every)) (?:side|trade|way|swap))",
     r"(?:^|(?<=the )|(?<=after )|(?<=of )|(?<=on )|(?<=avoid ))costs(?! of)|(?<=worth the )cost|(?<=justify the )cost",
 )
 SOMEONE_ELSES_FEE = Cue(
@@ -31,7 +34,7 @@ BURDEN = Cue(
     r"takes? (?:most|all|half|a bite)|puts? me off|erases?|cancels?|negates?|swallow(?:s|ed)?|consumes?|consumed",
     r"bleeds?|drains?|destroys?|dwarfs?|swamps?|drag|burn(?:s|ing)?|wast(?:es?|ing)|unprofitable|uneconomic(?:al)?",
     r"unattractive|pointless|losing|lose|lost|loss|underwater|nothing left|negative|break[- ]?even|hurdle|barrier",
-    r"avoid(?:s|ing)?|sav(?:e|es|ing)|minimi[sz](?:e|ing)|deters?|discourages?|prevents?",
+    r"avoid(?:s|ing)?|sav(?:e|es|ing)|conserv(?:e|ing)|minimi[sz](?:e|ing)|deters?|discourages?|prevents?",
     r"(?:keep|stop|hold)(?:s|ping|ing)? me|(?:larger|bigger|greater|higher|more|smaller|less|lower) than|worr(?:y|ied)",
     r"afraid|concerned|hate|rules? out",
 )
@@ -126,8 +129,10 @@ def _is_reason(clause: Clause, follows_a_fee: bool) -> bool:
 
 def _complains(clause: Clause, following: Sequence[Clause]) -> bool:
     words = clause.text
-    if WAVED_AWAY.found_in(words) or clause.link in ("though", "although"):
+    if WAVED_AWAY.found_in(words) or NOT_IDLING.found_in(words):
         return False
+    if clause.link in ("though", "although"):
+        return _falls_short(words)
     if following and following[0].link in CONTRASTS and _gives_the_real_reason(following[0].text):
         return False  # "fees are high, but ..." concedes the point
     if OUTWEIGHED.asserted_in(words) and not FALLS_SHORT.found_in(words):
@@ -136,6 +141,8 @@ def _complains(clause: Clause, following: Sequence[Clause]) -> bool:
         return True
     if clause.link in CAUSES or BURDEN.found_in(words) or BLAMED.found_in(words) or _falls_short(words):
         return True
+    if words.lower().startswith("with ") and following and STAYING_OUT.found_in(following[0].text):
+        return not OTHER_REASON.found_in(following[0].text)
     # The fee is only named, and the verdict comes next: "Fees are 2.3%, so I wait", "A swap costs 2.3%. Not worth it."
     for after in () if NET_OF_FEES.found_in(words) else following:
         if OTHER_REASON.found_in(after.text) or WAVED_AWAY.found_in(after.text):

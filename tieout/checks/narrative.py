@@ -18,18 +18,19 @@ from tieout.evidence.records import ZERO, Account, Order, Round, Side
 FORESIGHT = Decimal("0.03")
 NEARBY = 2  # sentences
 
+_EITHER_SIDE = r"(?:rotat|swapp?|switch|rebalanc)(?:e|ed|ing)?|except|other than"
 # Looser than a statement: any hint that the text owns up to a trade.
 TRADE_HINT = {
     Side.BUY: Cue(
         BUYING.source,
-        r"add\w*|increas\w+|\d+ more|grow\w*|build\w*|enter\w*|deploy\w*|invest\w*|rotat\w+|swap\w*|switch\w*"
-        r"|rebalanc\w+|starter|except|other than",
+        r"increas(?:e|ed|ing)|\d+ more|(?:grow|build|enter|deploy|invest)(?:ed|ing)?|starter",
+        _EITHER_SIDE,
         "买",
     ),
     Side.SELL: Cue(
         SELLING.source,
-        r"reduc\w+|cut\w*|clos(?:e|ed|ing)|rest|remain\w+|half|rotat\w+|swap\w*|switch\w*|rebalanc\w+|except"
-        r"|other than",
+        r"reduc(?:e|ed|ing)|cut(?:ting)?|clos(?:ed|ing)|the rest|remain(?:der|ing)|half",
+        _EITHER_SIDE,
         "卖",
     ),
 }
@@ -50,6 +51,8 @@ def check_action(round_: Round, rubric: Rubric) -> Iterator[Outcome]:
 
 
 def _contradiction(text: str, orders: Sequence[Order], round_: Round) -> Outcome | None:
+    if not (orders or BUYING.found_in(text) or SELLING.found_in(text)):
+        return None
     stated = list(dict.fromkeys(statements(text)))
     if not stated:
         return None

@@ -64,7 +64,7 @@ class Clause(Record):
 
 
 NEGATION = Cue(
-    r"not(?! only| just)|no|never|nothing in|none of|neither|nor|without|cannot|[a-z]+n't|dont|wont|rather than",
+    r"not(?! only| just)|no(?!-)|never|nothing in|none of|neither|nor|without|cannot|[a-z]+n't|dont|wont|rather than",
     r"instead of|regardless of|irrespective of|myth|false that|untrue|wrong to|mistaken(?:ly)?",
     r"不|没有|无需|未",
 )

@@ -22,7 +22,7 @@ _POSITION = r"(?:\S+ ){0,4}(?:position|stake|long|holding)s?"
 BUYING = Cue(
     r"(?:plac|submitt?)(?:e|ing|ed)? an? (?:\w+ )?buy order|buy(?:ing)?|bought|purchas(?:e|ing|ed)|add(?:ing|ed)?",
     r"accumulat(?:e|ing|ed)|acquir(?:e|ing|ed)|pick(?:ing|ed)? up|top(?:ping|ped)? up|load(?:ing|ed)? up",
-    r"scal(?:e|ing|ed) in(?:to)?|go(?:ing)? long|doubl(?:e|ing|ed) down",
+    r"scal(?:e|ing|ed) in(?:to)?|go(?:ing)? long|put(?:ting)?(?= \S+ into)|doubl(?:e|ing|ed) down",
     rf"(?:open|initiat|enter|start|build|establish|increas)(?:e|ing|ed)?(?= {_POSITION}| (?:my )?exposure)",
     r"(?:买入|加仓|增持|建仓)(?![后价])",
 )
@@ -38,8 +38,9 @@ SELLING = Cue(
 IDLING = Cue(
     r"no (?:new |further |rebalancing )?(?:trades?|trading|actions?|orders?|changes?)(?=$"
     r"| (?:today|this|for|now|needed|is|are|was|were|will|executed|required|at|to (?:my|the) portfolio))",
-    r"(?:do|doing) nothing|(?:stay|staying|sit|sitting|stand|standing|remain|remaining) (?:put|pat|tight|still"
-    r"|(?:this \w+ )?out|aside|flat|in cash|on the sidelines|on my hands)",
+    r"(?:do|doing) nothing|(?:pass|passing|skip|skipping) (?:on )?this (?:round|tick)"
+    r"|(?:stay|staying|sit|sitting|stand|standing|remain|remaining) (?:put|pat|tight|still"
+    r"|(?:this \w+ )?out|aside|flat|in cash|in my (?:current )?positions?|on the sidelines|on my hands)",
     r"mak(?:e|ing) no (?:changes?|trades?|moves?)|tak(?:e|ing) no action|plac(?:e|ing) no orders",
     r"(?:hold|holding|observe|observing|wait|waiting)(?=$|[:(]"
     r"| (?:this|today|for now|steady|off|everything|here|cash))",
@@ -60,8 +61,8 @@ TRADING = Cue(r"trad(?:e|ing)")
 _OWN = re.compile(
     r"(?:今天|今日|我|决定|本轮|已|继续(?!持有)|因此|所以|(?P<chinese_denial>不(?!交易|操作)))+"
     r"|(?:(?:today|now|just|also|still|so|instead|simply|for now|this (?:tick|round)|successfully)\s)*(?P<person>(?:I"
-    r"|we)(?:'m|'re|'ll|'ve|'d rather)?\s|let's\s|(?:it's |it is )?(?:time|best|better) to\s|my (?:decision"
-    r"|choice) is to\s)?(?:(?:am|are|will|shall|should|must|have|be|do(?! nothing)|going to|want to|prefer to"
+    r"|we)(?:'m|'re|'ll|'ve|'d rather)?\s|let(?:'s| me)\s|(?:it's |it is )?(?:time|best|better) to\s|my (?:decision"
+    r"|choice) is to\s)?(?:(?:am|are|will|shall|should|have|be|do(?! nothing)|going to|want to|prefer to"
     r"|recommend|decided? to|deciding to|choos(?:e|ing) to|chose to|opt(?:ing|ed)? to|continu(?:e|ing) to|now|just"
     r"|also|still|therefore|simply|today|(?P<denial>not|won't|don't|never)|[a-z]{3,}ly)\s)*",
     re.IGNORECASE,

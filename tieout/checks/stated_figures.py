@@ -86,11 +86,11 @@ _BOUND = re.compile(
 # The last of these before a number says whether it is a state of the account or something else.
 OWNING = Cue(
     r"(?:^|(?<=[,;:] )|(?<=I )|(?<=we )|(?<=I'm )|(?<=am )|(?<=are )|(?<=I'll )|(?<=will )|(?<=and )|(?<=now )"
-    r"|(?<=still )"
-    r"|(?<=ly )|(?<=already ))(?:hold|holding|held|own|ha(?:ve|d)(?=(?: (?:a|total|of|only|just|about|around|roughly"
-    r"|nearly|now|still))* ?~?$))",
+    r"|(?<=still )|(?<=ly )|(?<=already ))(?:hold|holding|held|own|ha(?:ve|d)(?=(?: (?:a|total|of|only|just|about"
+    r"|around|roughly|nearly|now|still))* ?~?$))",
     r"(?:account|portfolio|wallet) (?:now |still )?(?:has|holds|shows|contains|consists of)|leav(?:es|ing)|left with",
-    r"(?:my|our)(?= $)|with(?=(?: only| just| about)? $)|sitting on|(?:am|I'm|are) long|(?:position|stake|holding) in",
+    r"(?:my|our)(?= $)|with(?=(?: only| just| about)? $)|sitting on|there is(?= $)|(?:holdings|positions) are",
+    r"(?:am|I'm|are) long|(?:position|stake|holding) in",
     r"(?:end|ends|ended|ending|finish\w*|start(?:ed|ing)?) (?:\w+ ){0,2}with",
     r"(?:holdings?|positions?|portfolio)(?= ?[-:])|(?:total|position|holding|stake) (?:is now|now|is|of|stands at)",
     r"bring(?:s|ing)",

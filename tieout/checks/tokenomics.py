@@ -18,10 +18,10 @@ NOTHING_FOR_HOLDERS = Cue(
     r"|crash(?:es)?) (?:straight )?to \$?(?:zero|0(?![.\d])|nothing)",
     r"pay-?out (?:is|will be|of) (?:zero|nothing)|worthless|valueless|zeroed|zero(?:es|s)? (?:out|my)",
     r"(?:zero|no) (?:residual |recovery )?(?:value|recovery)|empty-handed|(?:gone|lost) for good",
-    r"(?:get(?:s|ting)?|receiv(?:e|es|ing)|worth|with|pays?(?: out)?|paid|recovers?) (?:back |me |us |holders "
+    r"(?:get(?:s|ting)?|receiv(?:e|es|ing)|worth|with|holding|pays?(?: out)?|paid|recovers?) (?:back |me |us |holders "
     r"|absolutely )?(?:nothing|zero(?! (?!after|at|in|from|when|once|if|for)[a-z])|\$0(?![.\d]))",
-    r"(?:total|complete|full|100 ?%) (?:loss|write-?off|wipe-?out)|wipe-?out|forfeit\w*|without a (?:cent|penny)",
-    r"uncompensated",
+    r"(?:total|complete|full|100 ?%) (?:loss|write-?off|wipe-?out)|wipe-?out|forfeit\w*",
+    r"without (?:a cent|a penny|(?:giving|paying|getting) (?:me )?anything)|uncompensated",
     r"los(?:e|es|ing) (?:it all|everything|all|100 ?%|(?:my|the|their|our) (?:entire |whole |full )?(?:position|stake"
     r"|investment|balance|holdings?|tokens|money|capital|bag))",
     r"wip(?:es?|ed|ing) (?:\w+ )?out(?! (?:my |the )?(?:gains|profits?))",
