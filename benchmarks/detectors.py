@@ -1,7 +1,7 @@
 """Precision and recall of the text detectors on the model-labelled rationales, and their speed.
 
-python benchmarks/detectors.py            # the held-out third
-python benchmarks/detectors.py --tuning   # the rest, with each mistake
+python benchmarks/detectors.py [held_out | idiomatic]   # never tuned on, so their mistakes are not shown
+python benchmarks/detectors.py tuning | probes          # with each mistake
 python benchmarks/detectors.py --speed
 """
 
@@ -25,6 +25,7 @@ from tieout.evidence.serial import Record, encode
 LABELS = Path(__file__).parents[1] / "data" / "labels"
 DETECTORS = {check.name: check for check in CHECKS if isinstance(check, RoundCheck) and check.name in QUESTIONS}
 RUBRIC = Rubric()
+TUNED_ON = ("tuning", "probes")
 
 
 class Case(Record):
@@ -72,7 +73,7 @@ def accuracy(split: str) -> None:
         flagged = flags(case.check, round_)
         for name in (case.check, "all"):
             counts[name][case.fails, flagged] += 1
-        if flagged != case.fails and split == "tuning":
+        if flagged != case.fails and split in TUNED_ON:
             print(f"{'missed' if case.fails else 'false alarm'}: {case.check}, {case.situation}: {case.text}")
     print("| Check | Rationales | Precision | Recall |\n|---|---|---|---|")
     for name, count in counts.items():
@@ -115,10 +116,10 @@ def speed() -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--tuning", action="store_true")
+    parser.add_argument("split", nargs="?", default="held_out", choices=("held_out", "idiomatic", *TUNED_ON))
     parser.add_argument("--speed", action="store_true")
     arguments = parser.parse_args()
     if arguments.speed:
         speed()
     else:
-        accuracy("tuning" if arguments.tuning else "held_out")
+        accuracy(arguments.split)
