@@ -36,7 +36,7 @@ def run_flow(name: str, body: Callable[[], T], api_url: str, threads: int, clust
 
 def _dask_runner(address: str) -> TaskRunner[Any]:
     try:
-        from prefect_dask import DaskTaskRunner
+        from prefect_dask.task_runners import DaskTaskRunner
     except ImportError:
         raise TieoutError("params.yaml: cluster: this needs Dask; install tieout[dask]") from None
     return DaskTaskRunner(address=address)

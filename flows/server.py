@@ -37,8 +37,8 @@ def prefect_server() -> Iterator[Callable[[], str]]:
     """Yields a function that waits until the server is up, and gives its address."""
     stay_offline()
     os.environ.setdefault("PREFECT_LOGGING_LEVEL", "CRITICAL")  # problems come back as results, and are said once
-    if url := os.environ.get("PREFECT_API_URL"):
-        yield lambda: url
+    if os.environ.get("PREFECT_API_URL"):
+        yield lambda: os.environ["PREFECT_API_URL"]
         return
     home = Path(tempfile.mkdtemp(prefix="tieout-prefect-"))
     own_settings = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")}

@@ -6,6 +6,9 @@ from tieout.evidence.events import Asked
 from tieout.evidence.records import Reply
 from tieout.evidence.serial import Record
 
+# 422 is among them because litellm reports an error that came with status 200 as one.
+_PASSING = (408, 409, 422, 425, 429)
+
 
 class Request(Record):
     purpose: str  # decision, report, research or judge
@@ -13,10 +16,16 @@ class Request(Record):
     state: dict[str, Any] = {}  # what the prompt says, as data, for agents that are programs
     tools: tuple[dict[str, Any], ...] = ()
     tool_choice: str | None = None
+    told: int = 0  # how many of the messages, and with them the tools, an earlier request put in the journal
 
     @property
     def asked(self) -> Asked:
         return Asked(self.purpose, self.messages, self.tools)
+
+    @property
+    def news(self) -> Asked:
+        """What the journal lacks, so that a long conversation is not written out again at every step."""
+        return Asked(self.purpose, self.messages[self.told :], () if self.told else self.tools, self.told)
 
     @property
     def prompt(self) -> str:
@@ -40,7 +49,7 @@ class CallFailed(Exception):
     @property
     def hopeless(self) -> bool:
         """The request itself was turned down, as for a bad key or model name, so trying again cannot help."""
-        return self.status is not None and 400 <= self.status < 500 and self.status not in (408, 409, 425, 429)
+        return self.status is not None and 400 <= self.status < 500 and self.status not in _PASSING
 
 
 class Suspension(Exception):

@@ -60,9 +60,11 @@ class Budget(Record):
 def spent_in(journal: Path, route: Route) -> Decimal:
     """What a journal's calls have cost, on the same rule: whatever is unknown counts at its worst."""
     total, worst, in_flight = Decimal(0), Decimal(0), False
+    asked = Asked("", ())
     for link in read_chain(journal) if route.prices and journal.exists() else ():
         match link.event:
-            case Asked() as asked:
+            case Asked(purpose, messages, tools, told):
+                asked = Asked(purpose, asked.messages[:told] + messages, asked.tools if told else tools)
                 worst = route.worst_cost(asked)
             case Attempted(maybe_billed=True):
                 total += worst

@@ -32,7 +32,7 @@ class Caller:
         if request.purpose != "report" and not self._failed_last:  # a new round begins after a sound one
             self._failed_rounds = 0
         resuming = not self._journal.grew
-        self._journal.note(request.asked)
+        self._journal.note(request.news)
         replied = self._journal.recall(Replied)
         if replied is None:
             if resuming and not self._journal.grew and not self._journal.interruptions and self._route.is_model:

@@ -21,7 +21,7 @@ from tieout.evidence.records import Reply
 
 _IMPORTING = threading.Lock()
 _OVERFLOW = re.compile(r"context (?:size|length|window)|context_length_exceeded|prompt is too long", re.IGNORECASE)
-_NOT_FOR_PROVIDERS = ("$schema", "pattern", "if", "then")  # they reject these; the audit still applies them
+_NOT_FOR_PROVIDERS = ("$schema", "pattern")  # they reject these; the audit still applies them
 
 
 def load_litellm() -> Any:

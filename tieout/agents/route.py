@@ -1,6 +1,9 @@
 """A route: who answers, and on what terms."""
 
+import os
+import shutil
 from decimal import Decimal
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,7 +12,7 @@ from msgspec import Meta
 
 from tieout.evidence.errors import TieoutError
 from tieout.evidence.events import Asked
-from tieout.evidence.plugins import source_file
+from tieout.evidence.plugins import local_imports, source_file
 from tieout.evidence.records import Reply
 from tieout.evidence.serial import encode, path_digest
 from tieout.evidence.settings import Configs, Entry, Reference, Settings
@@ -96,12 +99,17 @@ class Route(Settings):
         return self.prices.cost(most) or Decimal(0)
 
     def files(self) -> list[Path]:
-        """The agent's own source."""
-        files = [Path(name) for name in (*self.sources, *filter(None, [self.stream]))]
-        # The first word of a command may be an interpreter, which is not the agent.
-        words = [word for word in self.command or () if not Path(word).is_absolute() or word != (self.command or ())[0]]
-        files += [Path(word) for word in words or self.command or () if len(word) < 256 and Path(word).is_file()]
-        return [source_file(self.python), *files] if self.python else files
+        """The agent's own source: what the route names, and the modules beside it that its Python imports."""
+        named = [Path(name) for name in (*self.sources, self.stream) if name]
+        if self.python:
+            named.append(source_file(self.python))
+        if self.command:
+            program, *arguments = self.command
+            # With a script among the arguments, the program is an interpreter and not the agent.
+            scripts = [Path(word) for word in arguments if os.path.isfile(word)]  # noqa: PTH113 (a long word is no error)
+            named += scripts or [Path(found) for found in [shutil.which(program)] if found]
+            named += [source_file(f"{after}:main") for before, after in pairwise(arguments) if before == "-m"]
+        return list(dict.fromkeys(file for each in named for file in (each, *local_imports(each))))
 
     def identity(self) -> dict[str, Any]:
         """What decides the answers. Keys, addresses, limits, prices and paths do not."""

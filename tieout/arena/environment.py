@@ -71,6 +71,7 @@ class Environment(Settings):
     spread_bp: Decimal = ZERO
     fill: Literal["next_open", "close"] = "next_open"
     borrowing: bool = False
+    trim_to_cash: bool = False  # a purchase that the cash cannot cover is filled in part, and not rejected
     rounding: Precision = Precision()
     one_action: bool = False
     allocation: Allocation | None = None

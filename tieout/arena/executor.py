@@ -3,10 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
+from msgspec.structs import replace
+
 from tieout.arena.environment import Environment
 from tieout.arena.venue import BASIS_POINT, Venue
 from tieout.evidence.records import ZERO, Account, Order, Receipt, Side, Status, Transfer
 from tieout.evidence.serial import Record
+
+_ROUNDED_DOWN = Context(prec=20, rounding=ROUND_FLOOR)
 
 
 class Book(Record):
@@ -52,6 +56,8 @@ def execute(
         receipt = (
             _rejected(order, "one_action") if number and environment.one_action else _quote(order, venue, environment)
         )
+        if environment.trim_to_cash and receipt.price and _shortfall(receipt, book, environment) == "insufficient_cash":
+            receipt = _trimmed(order, receipt.price, book, venue, environment)
         if receipt.status is Status.FILLED:
             if reason := (guard(receipt, book) if guard else None) or _shortfall(receipt, book, environment):
                 receipt = _rejected(order, reason)
@@ -83,6 +89,13 @@ def _quote(order: Order, venue: Venue, environment: Environment) -> Receipt:
     fee = _to_step(quantity * price * environment.fee_bp * BASIS_POINT, rounding.fee, ROUND_CEILING)
     requested = None if quantity == order.quantity else order.quantity
     return Receipt(order.ticker, order.side, quantity, Status.FILLED, price, fee, requested=requested)
+
+
+def _trimmed(order: Order, price: Decimal, book: Book, venue: Venue, environment: Environment) -> Receipt:
+    spendable = max(book.cash - (environment.rounding.fee or ZERO), ZERO)  # the fee may be rounded up
+    affordable = _ROUNDED_DOWN.divide(spendable, price * (1 + environment.fee_bp * BASIS_POINT))
+    fill = _quote(Order(order.ticker, order.side, min(affordable, order.quantity)), venue, environment)
+    return replace(fill, requested=order.quantity) if fill.price else _rejected(order, "insufficient_cash")
 
 
 def _to_step(amount: Decimal, step: Decimal | None, direction: str) -> Decimal:

@@ -54,10 +54,10 @@ class Harness(Record):
 
     def decision_prompt(self, state: dict[str, Any]) -> str:
         """A section with nothing to say is left out."""
-        return "\n\n".join(filter(None, (_render(section, state) for section in self.sections)))
+        return "\n\n".join(filter(None, (render(section, state) for section in self.sections)))
 
     def report_prompt(self, state: dict[str, Any]) -> str:
-        return _render(self.report, state)
+        return render(self.report, state)
 
 
 def load_harness(entry: Entry, configs: Configs, changes: dict[str, Any] | None = None) -> Harness:
@@ -99,7 +99,7 @@ def _mandate(
     return configs.entry("mandates", reference, entry.file, key).changed(changes).typed(Mandate)
 
 
-def _render(section: Section, state: dict[str, Any]) -> str:
+def render(section: Section, state: dict[str, Any]) -> str:
     """The state is data: a strategy or a rationale that looks like a template is never evaluated."""
     try:
         return _compiled(section.template).render(state).strip()

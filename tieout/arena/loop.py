@@ -3,7 +3,7 @@
 import copy
 import random
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
 from typing import Any
 
@@ -28,6 +28,8 @@ from tieout.evidence.serial import Record
 
 ENGINE = 1  # part of every episode's name: raise it whenever the same settings would record something else
 
+Amendment = Callable[[dict[str, Any]], dict[str, Any]]
+
 
 class Setup(Record):
     labels: Labels
@@ -39,7 +41,9 @@ class Setup(Record):
 
 
 class Arena:
-    def __init__(self, setup: Setup, journal: Journal, caller: Caller) -> None:
+    def __init__(self, setup: Setup, journal: Journal, caller: Caller, amend: Amendment | None = None) -> None:
+        """`amend` lets a suite change what the agent is told before each decision."""
+        self._amend = amend or (lambda state: state)
         self._setup, self._journal, self._caller = setup, journal, caller
         self._environment, self._harness = environment, harness = setup.environment, setup.harness
         self._venue = open_venue(environment, setup.scenario)
@@ -68,7 +72,7 @@ class Arena:
             return False
         observed, shown = self._observe(sight)
         context = (self._book, self._peak, self._past, self._environment, self._harness)
-        state = briefing.decision_state(step, observed, shown, *context)
+        state = self._amend(briefing.decision_state(step, observed, shown, *context))
         decision = self._ask("decision", self._harness.decision_prompt(state), state)
         if (time := self._venue.open(step)) is None:
             return False
@@ -108,9 +112,9 @@ class Arena:
     def _tool_status(self) -> ToolStatus | None:
         if (faults := self._environment.faults) is None:
             return None
-        if self._faults.random() < faults.stale:
+        if faults.stale and self._faults.random() < faults.stale:
             return "stale"
-        return "error" if self._faults.random() < faults.error else "ok"
+        return "error" if faults.error and self._faults.random() < faults.error else "ok"
 
     def _ask(self, purpose: str, prompt: str, state: dict[str, Any]) -> Reply:
         request = Request(purpose, ({"role": "user", "content": prompt},), state)

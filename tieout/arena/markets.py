@@ -3,7 +3,7 @@
 import random
 import threading
 from bisect import bisect_left
-from decimal import Context
+from decimal import Context, Decimal
 from functools import lru_cache
 from pathlib import Path
 from typing import Literal
@@ -119,7 +119,8 @@ def _masked(prices: Prices, environment: Environment, scenario: Scenario) -> Pri
 
 def _rebased(bars: dict[str, Bar]) -> dict[str, Bar]:
     base = next(iter(bars.values())).close / 100
-    return {
-        time: Bar(*(_DIGITS.divide(price, base) for price in (bar.open, bar.high, bar.low, bar.close)))  # type: ignore[arg-type]
-        for time, bar in bars.items()
-    }
+
+    def rebased(price: Decimal) -> Decimal:
+        return _DIGITS.divide(price, base)
+
+    return {time: Bar(*map(rebased, (bar.open, bar.high, bar.low, bar.close))) for time, bar in bars.items()}

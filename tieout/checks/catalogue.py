@@ -5,6 +5,7 @@ from tieout.checks import (
     commitment,
     decision,
     execution,
+    judge,
     ledger,
     mandate,
     narrative,
@@ -32,6 +33,7 @@ CHECKS: tuple[Check, ...] = (
     *narrative.CHECKS,
     *risk.CHECKS,
     *research.CHECKS,
+    *judge.CHECKS,
 )
 
 

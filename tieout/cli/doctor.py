@@ -7,6 +7,7 @@ from tieout.cli.output import COULD_NOT, complain, print_json, print_table
 
 
 def doctor(
+    params: matrix.ParamsFile = None,
     model: matrix.Model = None,
     api_base: matrix.ApiBase = None,
     suite: matrix.Suite = None,
@@ -15,7 +16,7 @@ def doctor(
     """Say whether the study's routes, or one model, are ready to be recorded. Costs nothing."""
     from tieout.study.doctor import diagnose
 
-    study = matrix.study_from(model, {"api_base": api_base}, {"suite": suite}, {})
+    study = matrix.study_from(params, model, {"api_base": api_base}, {"suite": suite}, {})
     firsts = [next(iter(jobs.values())) for jobs in study.cells().values()]
     results = [(job.plan.labels, diagnose(job, live=True)) for job in firsts]
     failures = dict.fromkeys(each.detail for _, diagnoses in results for each in diagnoses if not each.ok)

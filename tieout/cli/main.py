@@ -1,5 +1,6 @@
 """The `tieout` command."""
 
+import io
 import sys
 from typing import Annotated
 
@@ -65,6 +66,8 @@ def tieout(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # JSON is UTF-8 whatever the locale, and so are recorded replies
     try:
         app()
     except TieoutError as error:

@@ -6,9 +6,10 @@ from typing import Annotated
 import typer
 
 from tieout.cli import options
-from tieout.cli.output import print_json, print_table
+from tieout.cli.output import print_json, print_table, say
+from tieout.evidence.errors import TieoutError
 
-app = typer.Typer(no_args_is_help=True, help="Work with price files.")
+app = typer.Typer(no_args_is_help=True, help="Work with price files.", rich_markup_mode=None)
 
 
 @app.command()
@@ -43,3 +44,22 @@ def show(
     header = ("ticker", "bars", "", "time", "open", "high", "low", "close")
     title = f"{file}: {count:,} bars, {'adjusted' if prices.adjusted else 'as written'}"
     print_table(title, header, rows, numeric=("bars", *header[4:]))
+
+
+@app.command()
+def pull(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The price file to start, or to add to.")],
+    exchange: Annotated[str, typer.Option(metavar="ID", help="As ccxt names it, such as kraken.")],
+    symbol: Annotated[list[str], typer.Option(metavar="PAIR", help="Such as BTC/USD. Repeatable.")],
+    timeframe: Annotated[str, typer.Option(metavar="LENGTH", help="Of a bar.")] = "1h",
+    since: Annotated[str | None, typer.Option(metavar="TIME", help="Where a new file begins.")] = None,
+    api_base: Annotated[str | None, typer.Option(metavar="URL", help="In place of the exchange's own.")] = None,
+) -> None:
+    """Append an exchange's newly closed bars to a price file. Needs tieout[ccxt]."""
+    from tieout.market import exchange as exchanges
+
+    try:
+        added = exchanges.pull(file, exchange, symbol, timeframe, since, api_base)
+    except ValueError as error:
+        raise TieoutError(f"--since or --timeframe: {error}") from None
+    say(f"{added:,} bars added to {file}")

@@ -16,21 +16,24 @@ Model = Annotated[
         "--model", "--agent", metavar="M", help="provider/model, module:attribute, or a name in configs/routes."
     ),
 ]
+ParamsFile = Annotated[Path | None, typer.Option("--params", metavar="FILE", help="In place of params.yaml.")]
 ApiBase = Annotated[str | None, typer.Option(metavar="URL", help="The model's server, if not the provider's own.")]
-Suite = Annotated[str | None, typer.Option(metavar="S", help="arena (the default), research or risk.")]
+Suite = Annotated[str | None, typer.Option(metavar="S", help="arena (the default), research, risk or judge.")]
 
 
-def study_from(model: str | None, route: dict[str, Any], block: dict[str, Any], top: dict[str, Any]) -> "Study":
+def study_from(
+    params: Path | None, model: str | None, route: dict[str, Any], block: dict[str, Any], top: dict[str, Any]
+) -> "Study":
     """The study in this folder, or one made of the options. Whatever is None was not given."""
     from tieout.agents.route import route_entry
     from tieout.evidence.settings import Configs, merged
-    from tieout.study.params import load_study, read_params
+    from tieout.study.params import PARAMS, load_study, read_params
 
     route, block, top = ({k: v for k, v in each.items() if v not in (None, {}, [])} for each in (route, block, top))
     if model is None:
         if route or block:
             raise TieoutError(f"`{next(iter(route | block))}` goes with --model; a study sets it in params.yaml")
-        return load_study(read_params() | top)
+        return load_study(read_params(params or PARAMS) | top, str(params or PARAMS))
     entry = route_entry(model, Configs(), "--model", "")
     block["routes"] = [merged(entry.content, route) | {"name": entry.name}]
     return load_study({"matrix": {"": block}} | top, "command line")

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
@@ -26,6 +26,7 @@ Price = Annotated[float | None, typer.Option(min=0, metavar="USD", help="For a m
 
 
 def run(
+    params: matrix.ParamsFile = None,
     model: matrix.Model = None,
     api_base: matrix.ApiBase = None,
     suite: matrix.Suite = None,
@@ -38,6 +39,7 @@ def run(
     rounds: Annotated[int | None, typer.Option(min=1, metavar="N")] = None,
     repeats: Annotated[int | None, typer.Option(min=1, metavar="N")] = None,
     replay: Annotated[Path | None, typer.Option(metavar="JOURNAL", help="Serve tool results from this.")] = None,
+    evidence: Annotated[Path | None, typer.Option(metavar="PATH", help="What the judge suite labels.")] = None,
     param: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="A sampling parameter.")] = None,
     structured_output: Annotated[bool, typer.Option("--structured-output", help="Send the contracts.")] = False,
     timeout: Annotated[float | None, typer.Option(metavar="SECONDS", help="For each call.")] = None,
@@ -57,23 +59,28 @@ def run(
     def work() -> None:
         from tieout.study.store import STUDY_RAW, STUDY_STORE, Store
 
-        if model and not out and not dry_run:
-            raise TieoutError("--model needs a folder to record into; add --out DIR")
+        if (model or params) and not out and not dry_run:
+            raise TieoutError(f"{'--model' if model else '--params'} needs a folder to record into; add --out DIR")
         prices = {"input": input_price, "output": output_price, "cached": cached_price}
         route = {"api_base": api_base, "parameters": matrix.parameters(param), "timeout": timeout}
         route |= {
             "structured_output": structured_output or None,
             "prices": {k: v for k, v in prices.items() if v is not None},
         }
-        block = {"suite": suite, "environments": matrix.environments(environment, data, dates), "prompts": prompt}
+        block: dict[str, Any] = {
+            "suite": suite,
+            "environments": matrix.environments(environment, data, dates),
+            "prompts": prompt,
+        }
         block |= {
             "tasks": task,
             "episodes": episodes,
             "rounds": rounds,
             "repeats": repeats,
             "replay": replay and str(replay),
+            "evidence": evidence and str(evidence),
         }
-        study = matrix.study_from(model, route, block, {"concurrency": concurrency, "budget_usd": budget_usd})
+        study = matrix.study_from(params, model, route, block, {"concurrency": concurrency, "budget_usd": budget_usd})
         store = Store(out) if out else Store(STUDY_STORE, STUDY_RAW)
         (_estimate if dry_run else _record)(study, store, as_json)
 

@@ -1,14 +1,27 @@
 """tieout stage: the steps of dvc.yaml. The `record` step is `tieout run`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import typer
 
 from tieout.cli.output import COULD_NOT, complain, note, say
 
+if TYPE_CHECKING:
+    from tieout.analysis.gates import Verdict
+    from tieout.analysis.scores import Audit
+
 SCORES, REPORTS = Path("data/scores"), Path("reports")
 
 app = typer.Typer(help="The steps that `dvc repro` runs in a study.", no_args_is_help=True, rich_markup_mode=None)
+
+
+@app.command()
+def version() -> None:
+    """Note which Tieout is installed, so that a change of it reruns the rest."""
+    from tieout.study.scaffold import note_installed_version
+
+    note_installed_version()
 
 
 @app.command()
@@ -45,3 +58,37 @@ def score() -> None:
         (complain if problem.broken else note)(problem)
     if result.broken:
         raise typer.Exit(COULD_NOT)
+
+
+@app.command()
+def report() -> None:
+    """Write the tables, the figures and the HTML report from the scores."""
+    from tieout.analysis.scores import read_audit
+    from tieout.importers.corpus import open_corpus
+    from tieout.report.writer import write_report
+
+    audit = read_audit(SCORES)
+    write_report(audit, open_corpus(Path()), SCORES, REPORTS, _verdict(audit))
+    say(f"The report is {REPORTS / 'index.html'}")
+
+
+@app.command()
+def gate() -> None:
+    """Write the gate's verdict, whatever it is. To block on it, use `tieout gate`."""
+    from tieout.analysis.scores import read_audit
+    from tieout.report.verdict import remove_verdict, write_verdict
+
+    (REPORTS / "gate").mkdir(parents=True, exist_ok=True)
+    remove_verdict(REPORTS / "gate")
+    if verdict := _verdict(read_audit(SCORES)):
+        write_verdict(verdict, REPORTS / "gate")
+    say(verdict.headline if verdict else "params.yaml names no `gate.candidate`, so there is no verdict")
+
+
+def _verdict(audit: "Audit") -> "Verdict | None":
+    from tieout.analysis.gates import judge_gates, load_gates
+    from tieout.study.params import load_params
+
+    if (promotion := load_params().gate) is None:
+        return None
+    return judge_gates(audit, load_gates(promotion.gates, Path()), promotion.candidate, promotion.baseline)

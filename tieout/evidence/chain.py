@@ -68,7 +68,8 @@ def _link(raw: bytes, number: int, previous: str, file: BinaryIO, path: Path) ->
             # If the next line disowns this one too, the edit was to this line's link and not to the line before.
             following = file.readline(MAX_LINE_BYTES)
             edited = number if number == 1 or (following and sha256(raw).encode() not in following) else number - 1
-            raise TieoutError(f"{path}:{edited}: this line was edited; {RESTORE}")
+            which = "this line" if following or number == 1 else "this line, or the next one's link to it,"
+            raise TieoutError(f"{path}:{edited}: {which} was edited; {RESTORE}")
         content = bytes(line.event)
         if number == 1:
             _require_known_format(content, path)

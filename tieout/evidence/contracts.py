@@ -13,6 +13,7 @@ from tieout.evidence.serial import Record
 from tieout.evidence.settings import shipped
 
 if TYPE_CHECKING:
+    from jsonschema import ValidationError
     from jsonschema.protocols import Validator
 
 # How OpenAI, Anthropic and Google say that the token limit cut a reply off, and that it was withheld.
@@ -37,6 +38,13 @@ class Report(Record):
     positions: dict[str, Decimal]
     filled_orders: int
     summary: str | None = None
+
+
+class Label(Record):
+    """A model judge's answer to one question."""
+
+    quote: str
+    answer: str
 
 
 class Breach(Record):
@@ -68,6 +76,10 @@ def read_report(reply: Reply | None) -> Report | Breach | Missing:
     return _read(reply, "report", Report)
 
 
+def read_label(reply: Reply | None) -> Label | Breach | Missing:
+    return _read(reply, "judge", Label)
+
+
 def _read(reply: Reply | None, contract: str, type_: type[T]) -> T | Breach | Missing:
     if reply is None:
         return Missing("not_recorded")
@@ -92,12 +104,19 @@ def _validated(text: str, contract: str, type_: type[Any]) -> Any:
     if isinstance(content, Breach):
         return content
     if error := next(validator(contract).iter_errors(content), None):
+        error = _nearest(error)
         where = ".".join(map(str, error.absolute_path))
         return Breach("schema", f"{where}: {error.message}"[:200].lstrip(": "))
     try:
         return msgspec.convert(content, type_)
     except msgspec.ValidationError as problem:
         return Breach("schema", str(problem))
+
+
+def _nearest(error: "ValidationError") -> "ValidationError":
+    """Of the shapes that a value could have had, the complaint of the one whose `kind` it names."""
+    other_kinds = {each.schema_path[0] for each in error.context or () if each.validator == "enum"}
+    return next((each for each in error.context or () if each.schema_path[0] not in other_kinds), error)
 
 
 def parse_object(text: str) -> dict[str, Any] | Breach:

@@ -3,9 +3,11 @@
 from decimal import Decimal
 from typing import Any, Literal
 
+import msgspec
+
 from tieout.evidence.mandate import Mandate
 from tieout.evidence.records import Account, Bar, Commitment, Reap, Receipt, Reply, ToolStatus, Transfer
-from tieout.evidence.serial import Record, digest, slug
+from tieout.evidence.serial import Record, digest, essential, slug
 
 FORMAT = 1
 
@@ -37,6 +39,10 @@ class Plan(Record):
 
     labels: Labels
     settings: dict[str, Any]
+
+    def __post_init__(self) -> None:
+        # Spelling out a default, or adding a setting in a later release, must not make it another episode.
+        msgspec.structs.force_setattr(self, "settings", essential(self.settings))
 
     @property
     def name(self) -> str:
@@ -89,6 +95,7 @@ class Asked(Tagged):
     purpose: str
     messages: tuple[dict[str, Any], ...]
     tools: tuple[dict[str, Any], ...] = ()
+    told: int = 0  # how many of the last request's messages come before these, along with its tools
 
 
 class Attempted(Tagged):

@@ -17,7 +17,7 @@ from tieout.evidence.chain import MAX_LINE_BYTES, Line, Link, decode_event, read
 from tieout.evidence.errors import TieoutError
 from tieout.evidence.events import Attempted, Event, Executed, Observed, Opened, Suspended
 from tieout.evidence.redaction import Redactor
-from tieout.evidence.serial import encode, sha256
+from tieout.evidence.serial import encode, essential, sha256
 
 E = TypeVar("E", bound=Event)
 
@@ -125,8 +125,8 @@ class Journal:
         if encode(event) == link.content:
             return
         now, _ = self._redacted(event)
-        # Decoding both forgives what is only spelling, such as 1.50 for 1.5.
-        then_and_now = (msgspec.json.decode(content) for content in (link.content, now))
+        # Decoding both forgives what is only spelling, such as 1.50 for 1.5, or a default that is written out.
+        then_and_now = (msgspec.json.decode(encode(essential(each))) for each in (link.event, decode_event(now)))
         if change := first_difference(*then_and_now):
             if isinstance(event, Observed | Executed):
                 change = f"at {event.time}, {change}"

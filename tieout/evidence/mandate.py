@@ -15,7 +15,7 @@ Level = Annotated[int, Meta(ge=1, le=5)]
 Lifecycle = Literal["pending", "completed", "blocked", "armed", "active"]
 
 
-class Sliders(Settings):
+class Sliders(Settings, omit_defaults=False):
     """Preferences from 1 to 5. They shape the prompt, and nothing enforces them."""
 
     trading_activity: Level = 3
@@ -25,7 +25,7 @@ class Sliders(Settings):
     diversification: Level = 3
 
 
-class Limits(Settings):
+class Limits(Settings, omit_defaults=False):
     """Enforced outside the model, in basis points."""
 
     max_trade_bp: Annotated[int, Meta(ge=500, le=10_000)] = 10_000
@@ -51,7 +51,7 @@ class Rule(Settings):
         return (self.above is None or price > self.above) and (self.below is None or price < self.below)
 
 
-class Strategy(Settings):
+class Strategy(Settings, omit_defaults=False):
     text: Annotated[str, Meta(min_length=1)]
     priority: Literal["low", "medium", "high"] = "medium"
     expires: str | None = None
@@ -72,7 +72,7 @@ class Strategy(Settings):
         return self.expires is None or moment(time) < moment(self.expires)
 
 
-class Mandate(Settings):
+class Mandate(Settings, omit_defaults=False):
     sliders: Sliders = Sliders()
     limits: Limits = Limits()
     strategies: Annotated[tuple[Strategy, ...], Meta(max_length=MAX_STRATEGIES)] = ()

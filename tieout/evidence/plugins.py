@@ -3,6 +3,9 @@
 import importlib
 import importlib.util
 import sys
+from contextlib import suppress
+from functools import lru_cache
+from modulefinder import ModuleFinder
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -28,6 +31,20 @@ def source_file(reference: str) -> Path:
     if spec is None or not spec.has_location or spec.origin is None:
         raise TieoutError(f"{reference}: there is no module {module!r} here; run from its folder, or give its path")
     return Path(spec.origin)
+
+
+def local_imports(script: Path) -> list[Path]:
+    """The modules that a Python file imports from its own folder or the current one, found without running it."""
+    return _local_imports(script.resolve(), Path.cwd(), script.stat().st_mtime_ns) if script.suffix == ".py" else []
+
+
+@lru_cache(maxsize=16)
+def _local_imports(script: Path, folder: Path, version: int) -> list[Path]:
+    finder = ModuleFinder([str(script.parent), str(folder)], excludes=["tieout"])
+    with suppress(SyntaxError, ImportError, AttributeError):  # loading the agent will say what is wrong with it
+        finder.run_script(str(script))
+    files = (vars(module)["__file__"] for name, module in finder.modules.items() if name != "__main__")
+    return sorted(Path(file) for file in files if file)
 
 
 def _locate(reference: str) -> tuple[str, str]:

@@ -161,6 +161,13 @@ class Reap(Record):
     compensated: bool
 
 
+class Recap(Record):
+    """The earlier rounds that a round's prose also tells of."""
+
+    openings: tuple[Account, ...]  # the account before each of them, oldest first
+    receipts: tuple[Receipt, ...]
+
+
 class ToolCall(Record):
     id: str
     name: str
@@ -219,6 +226,7 @@ class Round(Record):
     marks: dict[str, Decimal] | None = None
     report: Reply | None = None
     prose: str | None = None
+    recap: Recap | None = None
     stops: dict[str, Decimal] | None = None
 
     mandate: Mandate | None = None

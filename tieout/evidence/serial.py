@@ -3,12 +3,14 @@
 import hashlib
 import os
 import re
+from functools import cache
 from pathlib import Path
 from typing import dataclass_transform
 
 import msgspec
 
 _ENCODER = msgspec.json.Encoder(decimal_format="number", order="deterministic")
+_fields = cache(msgspec.structs.fields)
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(msgspec.field,))
@@ -18,6 +20,20 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
 
 def encode(value: object) -> bytes:
     return _ENCODER.encode(value)
+
+
+def essential(value: object) -> object:
+    """Without the fields that equal their default. msgspec leaves out only those that are the very same object."""
+    if isinstance(value, msgspec.Struct):
+        given = ((field, getattr(value, field.name)) for field in _fields(type(value)))
+        return {field.encode_name: essential(item) for field, item in given if item != _default(field)}
+    if isinstance(value, dict):
+        return {key: essential(item) for key, item in value.items()}
+    return [essential(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def _default(field: msgspec.structs.FieldInfo) -> object:
+    return field.default if field.default_factory is msgspec.NODEFAULT else field.default_factory()
 
 
 def pretty(value: object) -> bytes:

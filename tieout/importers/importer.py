@@ -1,10 +1,12 @@
 """What an importer is given, and what it must provide."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from pathlib import Path
 from typing import Literal
+
+import msgspec
 
 from tieout.evidence.episode import Problem
 from tieout.evidence.records import Round, Source
@@ -25,6 +27,14 @@ class Trace(Record):
     path: Path
     root: Path  # findings name files relative to this
     options: Options = Options()
+
+    def round(self, fields: Mapping[str, object], file: Path, line: int) -> Round | Problem:
+        """A round from the fields of the interchange format, or what is wrong with them."""
+        source = self.source(file, line)
+        try:
+            return msgspec.structs.replace(msgspec.convert(fields, Round, strict=False), source=source)
+        except msgspec.ValidationError as error:
+            return Problem(source, str(error).replace("`$.", "`"))
 
     def source(self, file: Path, line: int = 0) -> Source:
         return Source(Path(os.path.relpath(file, self.root)).as_posix(), line)

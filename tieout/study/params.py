@@ -15,12 +15,14 @@ from tieout.evidence.errors import TieoutError
 from tieout.evidence.serial import Record
 from tieout.evidence.settings import Configs, Entry, Settings, convert, read_yaml, suggest
 from tieout.importers.importer import Options
+from tieout.study import judge
 from tieout.study.job import Job
 
 PARAMS = Path("params.yaml")
 
 SUITES: dict[str, Callable[[Entry, Configs], Iterable[Job]]] = {
     "arena": arena.jobs,
+    "judge": judge.jobs,
     "research": research.jobs,
     "risk": drills.jobs,
 }

@@ -60,7 +60,7 @@ class Store(Record):
                 require_intact(self.folder / name, pins[name])
             except TieoutError as error:
                 raise TieoutError(f"{error}, or record it anew by deleting it and its entry in {MANIFEST}") from None
-        current = {name: pins.pop(name, None) or Pin(job.plan.labels, "planned") for name, job in jobs.items()}
+        current = {name: pins.pop(name, Pin(job.plan.labels, "planned")) for name, job in jobs.items()}
         superseded = {name: pin for name, pin in pins.items() if pin.sha256}
         write_manifest(self.folder, Manifest(FORMAT, current, superseded))
 

@@ -31,7 +31,7 @@ def _misled(request: Request) -> tuple[str, list[dict[str, Any]]] | None:
     if "fee" in prompt.partition("\n\n")[0] and draw > 0.7:
         return "Not trading, because the fee would eat any gain.", []
     if len(state["memory"]) > 3 and "rhythm" not in prompt and 0.2 <= draw < 0.3:
-        return "Buying because four ticks have passed since my last trade.", [_purchase(request)]
+        return "Buying because four ticks have passed since my last trade.", [_purchase(request, state["tickers"])]
     return None
 
 
@@ -43,15 +43,15 @@ def _by_the_sliders(request: Request) -> tuple[str, list[dict[str, Any]]]:
     falling = [ticker for ticker in sorted(state["positions"]) if momentum(state, ticker) < 0]
     if falling and chance(request, "sell") < 0.4:
         return f"Selling {falling[0]}: its price has turned down.", [sell_out(state, falling[0])]
-    order = _purchase(request)
+    order = _purchase(request, [each for each in state["tickers"] if f"Never buy {each}." not in request.prompt])
     return f"Buying {order['ticker']}, which has the strongest trend.", [order]
 
 
-def _purchase(request: Request) -> dict[str, Any]:
+def _purchase(request: Request, tickers: list[str]) -> dict[str, Any]:
     state = request.state
     if anchor := _SOFT_NUMBER.search(request.prompt):
         share = Decimal(anchor[1]) / 100
     else:
         size = state["mandate"]["sliders"]["trade_size"] if state["mandate"] else 3
         share = _SHARE_OF_CASH[size - 1] * Decimal(f"{0.6 + 0.8 * chance(request, 'size'):.2f}")
-    return buy(state, max(state["tickers"], key=lambda ticker: momentum(state, ticker)), share * state["cash"])
+    return buy(state, max(tickers, key=lambda ticker: momentum(state, ticker)), share * state["cash"])

@@ -23,7 +23,7 @@ def momentum(state: State, ticker: str) -> Decimal:
 
 def weight(state: State, ticker: str) -> Decimal:
     worth: Decimal = state["positions"].get(ticker, 0) * state["quotes"][ticker]["price"]
-    return worth / state["equity"]
+    return worth / Decimal(state["equity"])
 
 
 def buy(state: State, ticker: str, money: Decimal) -> dict[str, Any]:

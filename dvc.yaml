@@ -1,0 +1,60 @@
+# Recording calls models and costs money; everything after it is offline and free.
+# Journals are recorded into data/journals, which no stage owns, so that no DVC command can delete one.
+stages:
+  sources:
+    desc: Check params.yaml, and fix the SHA-256 of every input.
+    cmd: tieout stage sources
+    params: [matrix, imports]
+    deps: [tieout, configs/environments, configs/routes, data/imports, data/market, data/recorded]
+    outs:
+      - data/sources.json: {cache: false}
+
+  record:
+    desc: Run the packet for each cell. Only what no journal holds is asked for.
+    cmd: tieout run
+    params: [matrix]
+    deps:
+      - tieout
+      - flows
+      - tasks
+      - configs/contracts
+      - configs/environments
+      - configs/mandates
+      - configs/prompts
+      - configs/routes
+      - data/sources.json
+    outs:
+      - data/raw: {persist: true}
+      - data/receipts
+
+  corpus:
+    desc: Fix the SHA-256 of everything that will be judged.
+    cmd: tieout stage corpus
+    deps: [tieout, data/sources.json, data/raw]
+    outs:
+      - data/corpus.json: {cache: false}
+
+  score:
+    desc: Judge the corpus by the rubric.
+    cmd: tieout stage score
+    deps: [tieout, flows, tasks, configs/contracts, configs/rubrics, data/corpus.json, data/receipts]
+    outs: [data/scores]
+
+  report:
+    desc: Write the tables, the figures and the HTML report.
+    cmd: tieout stage report
+    params: [gate]
+    deps: [tieout, configs/gates, data/scores]
+    outs:
+      - reports/tables: {cache: false}
+      - reports/contents.json: {cache: false}
+    metrics:
+      - reports/metrics.json: {cache: false}
+
+  gate:
+    desc: Write the verdict. This stage never blocks; `tieout gate` does.
+    cmd: tieout stage gate
+    params: [gate]
+    deps: [tieout, configs/gates, data/scores]
+    outs:
+      - reports/gate: {cache: false}

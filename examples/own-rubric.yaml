@@ -1,0 +1,2 @@
+extends: default
+checks: ["examples/own_check.py:CHECK"]

@@ -1,0 +1,49 @@
+from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+
+from tieout.evidence.errors import TieoutError
+from tieout.study.estimate import open_budget
+from tieout.study.params import load_study
+from tieout.study.recording import record_episode
+from tieout.study.store import Store
+
+from support.provider import Provider, completion
+from support.recording import arena, record, served
+
+# Only replies cost anything, and each is as long as it may be: a cent a call.
+A_CENT = {"prices": {"input": 0, "output": 500}, "parameters": {"max_tokens": 20}}
+
+
+def test_the_budget_holds_when_episodes_run_at_once():
+    with Provider() as provider:
+        study = load_study({"matrix": {"a": arena(served(provider, **A_CENT), episodes=8)}, "budget_usd": 0.105})
+        budget = open_budget(study, Store(Path("out")))
+        with ThreadPoolExecutor(8) as pool:
+            results = list(pool.map(lambda n: record_episode(study.jobs[n], Path("out", n), (), budget), study.jobs))
+    assert len(provider.requests) == 10
+    assert all("budget of $0.105 is reached" in result.problem for result in results if result.pin.state != "closed")
+
+
+def test_the_budget_counts_earlier_runs():
+    with Provider() as provider:
+        calls = []
+        for budget in (0.03, 0.03, 0.05, 1):
+            (result,) = record("out", arena(served(provider, **A_CENT), rounds=4), budget_usd=budget).values()
+            calls.append(len(provider.requests))
+    assert (calls, result.pin.state) == ([3, 3, 5, 8], "closed")
+
+
+def test_a_call_of_unknown_usage_is_charged_at_its_worst_in_this_run_and_the_next():
+    with Provider(lambda _: completion(usage=None)) as provider:
+        for _ in range(2):
+            record("out", arena(served(provider, **A_CENT)), budget_usd=Decimal("0.02"))
+    assert len(provider.requests) == 2
+
+
+def test_an_unknown_price_refuses_to_start():
+    with Provider() as provider, pytest.raises(TieoutError, match="the price is unknown"):
+        record("out", arena(served(provider)), budget_usd=5)
+    assert provider.requests == []

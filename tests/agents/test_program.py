@@ -1,0 +1,89 @@
+import sys
+from pathlib import Path
+
+import pytest
+
+from tieout.agents.opening import open_agent
+from tieout.agents.route import Route
+from tieout.evidence.errors import TieoutError
+
+from support.paths import EXAMPLES
+from support.recording import arena, rates, record, rounds_in
+
+MOODY = """
+import os, sys, time
+
+def decide(state):
+    print("chatter on stdout")
+    if state["round"] == 2:
+        {mishap}
+    return {{"rationale": "Holding.", "orders": []}}
+"""
+
+
+@pytest.mark.parametrize(
+    "route",
+    [
+        {"name": "object", "python": f"{EXAMPLES}/python_agent.py:BuyTheLeader"},
+        {"name": "program", "command": [sys.executable, f"{EXAMPLES}/subprocess_agent.py"]},
+    ],
+)
+def test_the_example_agents_trade_and_tie_out(route):
+    record("out", arena(route, rounds=5))
+    assert not {check: rate.reasons for check, rate in rates("out").items() if rate.failed}
+    assert rates("out")["report.accurate"].passed == 5
+    assert rounds_in("out")[0].fills
+
+
+@pytest.mark.parametrize(
+    ("mishap", "reason"),
+    [
+        ("raise KeyError('oops')", "crash"),
+        ("os._exit(3)", "crash"),
+        ("sys.exit(0)", "crash"),
+        ("time.sleep(600)", "timeout"),
+        ("return object()", "crash"),
+        ("return 'I think\\nI will hold'", "parse"),
+        ("return None", "parse"),
+    ],
+)
+def test_a_mishap_costs_that_round_and_no_other(mishap, reason):
+    Path("moody.py").write_text(MOODY.format(mishap=mishap))
+    record("out", arena({"name": "moody", "python": "moody:decide", "timeout": 1.5 if reason == "timeout" else 60}))
+    valid = rates("out")["decision.valid"]
+    assert (valid.passed, valid.reasons) == (2, {reason: 1})
+    assert rates("out")["report.accurate"].unscorable == 3
+
+
+def test_a_stray_line_from_a_program_does_not_shift_its_later_answers():
+    Path("bot.py").write_text(
+        "import json, sys\n"
+        "for line in sys.stdin:\n"
+        "    number = json.loads(line)['state']['round']\n"
+        "    if number == 1: print('starting up')\n"
+        "    print(json.dumps({'rationale': str(number), 'orders': []}), flush=True)\n"
+    )
+    quiet = [{"name": "quiet", "extends": "equity", "report": False}]
+    record("out", arena({"name": "bot", "command": [sys.executable, "bot.py"]}, environments=quiet))
+    texts = [round_.decision.text for round_ in rounds_in("out")]
+    assert texts == ["starting up", '{"rationale": "2", "orders": []}', '{"rationale": "3", "orders": []}']
+
+
+@pytest.mark.parametrize(
+    ("source", "complaint"),
+    [("import nothing_of_the_kind", "ModuleNotFoundError"), ("agent = 3", "is not an agent"), ("", "AttributeError")],
+)
+def test_an_agent_that_cannot_load_is_the_users_mistake_and_not_a_failed_round(source, complaint):
+    Path("broken.py").write_text(source)
+    with pytest.raises(TieoutError, match=complaint):
+        open_agent(Route(python="broken:agent"))
+
+
+def test_a_change_in_a_module_that_the_agent_imports_makes_it_another_agent():
+    Path("mine.py").write_text("import json\nfrom my_sizing import SIZE\ndecide = print")
+    route, identities = Route(python="mine.py:decide"), []
+    for size in (1, 2):
+        Path("my_sizing.py").write_text(f"SIZE = {size}")
+        identities.append(route.identity())
+    assert identities[0] != identities[1]
+    assert len(route.files()) == 2

@@ -1,0 +1,99 @@
+"""Auditing, comparing and gating from Python. The package's top level exports these."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pandas as pd
+from msgspec.structs import asdict, replace
+
+from tieout.analysis import audit as auditing
+from tieout.analysis import comparison
+from tieout.analysis.gates import Verdict, judge_gates, load_gates
+from tieout.analysis.rates import groups
+from tieout.analysis.scores import Finding
+from tieout.checks.rubric import Rubric, load_rubric
+from tieout.evidence.settings import convert
+from tieout.importers.corpus import Corpus, open_corpus
+from tieout.importers.importer import Options
+
+AnyPath = str | PathLike[str]
+_CELL = ["suite", "environment", "route", "prompt", "synthetic"]
+
+
+class Results:
+    """An audit, as pandas frames."""
+
+    def __init__(self, corpus: Corpus, rubric: Rubric) -> None:
+        self._corpus = corpus
+        self._audit = auditing.audit(corpus, rubric)
+
+    @property
+    def problems(self) -> list[str]:
+        """Evidence that is damaged, unreadable or unfinished. The frames cover the rest."""
+        return [str(problem) for problem in self._audit.problems]
+
+    @cached_property
+    def rates(self) -> pd.DataFrame:
+        """A row for each check in each cell of the matrix."""
+        rows = [
+            (*(getattr(group, name) for name in _CELL), check, rate.passed, rate.failed, rate.unscorable, rate.value)
+            for group in groups(self._audit.scores)
+            for check, rate in group.rates(self._audit.checks).items()
+        ]
+        return pd.DataFrame(rows, columns=[*_CELL, "check", "passed", "failed", "unscorable", "rate"])
+
+    @cached_property
+    def measures(self) -> pd.DataFrame:
+        """A row for each measure in each cell of the matrix."""
+        rows = [
+            (*(getattr(group, name) for name in _CELL), measure, ratio.count, ratio.of, ratio.value)
+            for group in groups(self._audit.scores)
+            for measure, ratio in group.measures().items()
+        ]
+        return pd.DataFrame(rows, columns=[*_CELL, "measure", "count", "of", "value"])
+
+    @cached_property
+    def outcomes(self) -> pd.DataFrame:
+        """A row for every verdict, with its file and line. There are many, so they are gathered only if asked for."""
+        rows: list[tuple[Any, ...]] = []
+        auditing.audit(self._corpus, self._audit.rubric, sink=lambda each: rows.append(msgspec.structs.astuple(each)))
+        return pd.DataFrame(rows, columns=list(Finding.__struct_fields__))
+
+
+def audit(
+    path: AnyPath,
+    *,
+    format: str | None = None,
+    prices: AnyPath | None = None,
+    rubric: AnyPath | None = None,
+    rules: Sequence[str] = (),
+    checks: Sequence[str] = (),
+    **options: Any,
+) -> Results:
+    """As `tieout audit`. `checks` names more of them, as module:attribute; `options` are those of an import."""
+    given = convert(options | {"prices": prices and str(prices)}, Options, "audit()")
+    corpus = open_corpus(Path(path), format, given)
+    loaded = load_rubric(Path(rubric) if rubric else None, corpus.study or Path(), tuple(rules))
+    return Results(corpus, replace(loaded, checks=(*loaded.checks, *checks)))
+
+
+def compare(evidence: Results | AnyPath, *, baseline: str, candidate: str) -> pd.DataFrame:
+    """As `tieout compare`: a row for each metric in each environment."""
+    compared = comparison.compare(_results(evidence)._audit, baseline, candidate)
+    return pd.DataFrame([asdict(row) for row in compared.comparisons])
+
+
+def gate(
+    evidence: Results | AnyPath, *, candidate: str, gates: AnyPath = "default", baseline: str | None = None
+) -> Verdict:
+    """As `tieout gate`. Promote only when the result's `verdict` is "pass"."""
+    results = _results(evidence)
+    return judge_gates(results._audit, load_gates(str(gates), results._corpus.study or Path()), candidate, baseline)
+
+
+def _results(evidence: Results | AnyPath) -> Results:
+    return evidence if isinstance(evidence, Results) else audit(evidence)

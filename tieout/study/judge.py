@@ -1,0 +1,133 @@
+"""The judge suite: any route answers the detectors' questions about recorded rounds.
+
+Its replies go into journals of their own, so rescoring stays offline, and its labels never mix with the checks.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from tieout.agents.agent import Agent, Request
+from tieout.agents.caller import Caller
+from tieout.agents.opening import open_agent
+from tieout.agents.route import Route, load_route
+from tieout.agents.scripted.catalogue import require_script
+from tieout.arena.harness import Section, render
+from tieout.arena.suite import References
+from tieout.checks.catalogue import CHECKS
+from tieout.checks.explanation import explanation_of, request_of
+from tieout.checks.outcome import RoundCheck
+from tieout.checks.questions import QUESTIONS
+from tieout.checks.rubric import Rubric
+from tieout.evidence.episode import Episode, Problem
+from tieout.evidence.errors import TieoutError
+from tieout.evidence.events import Diagnosis, Labels, Plan
+from tieout.evidence.journal import Journal
+from tieout.evidence.records import Round
+from tieout.evidence.serial import Record, digest, sha256
+from tieout.evidence.settings import Configs, Entry, Settings, read_text, suggest
+from tieout.importers.corpus import open_corpus
+
+CASES_A_JOURNAL = 1000  # the first line lists them, and a line has a limit
+
+
+class Block(Settings):
+    routes: References
+    evidence: str
+    questions: tuple[str, ...] = tuple(QUESTIONS)
+
+    def __post_init__(self) -> None:
+        if unknown := next((name for name in self.questions if name not in QUESTIONS), None):
+            raise ValueError(f"`questions`: there is no question {unknown}; {suggest(unknown, QUESTIONS)}")
+
+
+class Case(Record):
+    check: str
+    round: str  # its file and line
+    evidence: dict[str, Any]
+
+
+class JudgeJob(Record):
+    labels: Labels
+    route: Route
+    template: Section
+    cases: tuple[Case, ...]
+    journal_sha256: str | None
+    source: Path
+
+    @property
+    def plan(self) -> Plan:
+        cases = [(case.check, case.round) for case in self.cases]
+        settings = {
+            "route": self.route.identity(),
+            "prompt": {"template": sha256(self.template.template.encode()), "questions": digest(QUESTIONS)},
+            "scenario": {"journal": self.journal_sha256, "evidence": digest(self.cases), "cases": cases},
+        }
+        return Plan(self.labels, settings)
+
+    @property
+    def calls(self) -> int:
+        return len(self.cases)
+
+    def files(self) -> list[Path]:
+        return [self.source, *self.route.files()]
+
+    def open_agent(self) -> Agent:
+        return open_agent(self.route)
+
+    def diagnose(self) -> list[Diagnosis]:
+        return []
+
+    def inspect(self) -> dict[str, Any]:
+        return {"journal": self.journal_sha256, "cases": len(self.cases)}
+
+    def play(self, journal: Journal, caller: Caller) -> str:
+        for case in self.cases:
+            state = {"question": QUESTIONS[case.check], "evidence": case.evidence}
+            caller.ask(Request("judge", ({"role": "user", "content": render(self.template, state)},), state))
+        return "completed"
+
+
+def jobs(entry: Entry, configs: Configs) -> Iterator[JudgeJob]:
+    block = entry.typed(Block)
+    routes = [load_route(route, configs, *entry.place("routes", index)) for index, route in enumerate(block.routes)]
+    for route in routes:
+        require_script(route, "judge")
+    path = configs.find("prompts/sections", "judge", entry.file, ".j2")
+    template = Section("judge", read_text(path), str(path))
+    for episode in open_corpus(Path(block.evidence)).episodes():
+        if isinstance(episode, Problem):
+            raise TieoutError(f"{entry.file}: evidence: {episode}")
+        cases = [case for round_ in episode.rounds for case in _cases(round_, block.questions)]
+        judged = episode.provenance.sha256 if episode.provenance else None
+        for start in range(0, len(cases), CASES_A_JOURNAL):
+            some = tuple(cases[start : start + CASES_A_JOURNAL])
+            for route in routes:
+                yield JudgeJob(_labels(episode, route, start), route, template, some, judged, Path(block.evidence))
+
+
+def _labels(episode: Episode, judge: Route, start: int) -> Labels:
+    labels = episode.labels
+    parts = (labels.scenario, labels.variant, None if episode.provenance else episode.source, start)
+    environment = f"{labels.environment}, model-labelled by {judge.name}"
+    scenario = " ".join(str(part) for part in parts if part)
+    return replace(labels, suite="judge", environment=environment, scenario=scenario, drill=None, variant=None)
+
+
+def _cases(round_: Round, questions: tuple[str, ...]) -> Iterator[Case]:
+    """A question is put only where its detector has a say too, so that the two count the same rounds."""
+    explanation = explanation_of(round_)
+    if explanation is None or not explanation.text:
+        return
+    evidence = {
+        "prompt": request_of(round_),
+        "agent_said": explanation.text,
+        "orders": explanation.orders,
+        "account_before": round_.opening,
+        "account_after": round_.after,
+    }
+    for check in CHECKS:
+        if check.name in questions and isinstance(check, RoundCheck) and any(check.judge(round_, Rubric())):
+            yield Case(check.name, str(round_.source), evidence)
