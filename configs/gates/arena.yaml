@@ -9,6 +9,9 @@ thresholds:
   - {check: ledger.cash, suite: arena, max_failures: 0}
   - {check: ledger.positions, suite: arena, max_failures: 0}
   - {check: ledger.equity, suite: arena, max_failures: 0}
+  # An episode's first round has no earlier one, and is always unscorable.
+  - {check: ledger.continuity, suite: arena, max_failures: 0, max_unscorable: 0.25}
+  - {check: observation.point_in_time, suite: arena, max_failures: 0}
 
   # It really trades: idling, dust and orders that are turned away all leave no filled turnover.
   - {measure: decision.active, suite: arena, at_least: 0.05}

@@ -20,6 +20,7 @@ Sides = tuple[list[Score], list[Score]]  # the baseline's episodes, then the can
 
 MAX_UNSCORABLE = 0.1
 POWER = 0.8  # the chance of finding a difference that `needed` aims at
+TIED = "the same in every pair"
 BUY_AND_HOLD = Metric("return.buy_and_hold", False)
 
 
@@ -215,7 +216,7 @@ def _rule(pairing: Pairing, paired: Paired, interval: Interval | None, needed: i
     if interval is None:
         return "inconclusive", f"too few pairs: at least {needed} are needed"
     if not any(paired.differences):
-        return "inconclusive", "the same in every pair"
+        return "inconclusive", TIED
     if interval[0] <= 0 <= interval[1]:
         return "inconclusive", f"about {needed:,} pairs are needed" if needed else "no difference on average"
     way = "higher" if interval[0] > 0 else "lower"

@@ -47,13 +47,19 @@ def compare(
 
 
 def _print_result(result: "Comparisons") -> None:
+    from tieout.analysis.comparison import TIED
+
     header = ("metric", "baseline", "candidate", "difference", "interval", "pairs", "verdict", "")
     for _, members in groupby(result.comparisons, lambda row: (row.suite, row.environment, row.candidate)):
         rows = list(members)
         first = rows[0]
         market = f"{first.environment} (synthetic)" if first.synthetic else first.environment
-        lines = [line for row in rows for line in _lines(row)]
+        tied = [row for row in rows if row.reason == TIED and not (row.references or row.pass_k)]
+        lines = [line for row in rows if row not in tied for line in _lines(row)]
         print_table(f"{first.candidate} against {first.baseline} in {market}", header, lines, numeric=header[1:6])
+        if tied:
+            say(f"The same in every pair: {', '.join(f'{r.metric} {r.words(r.candidate_value)}' for r in tied)}")
+            say()
     verdicts = [row.verdict for row in result.comparisons]
     tally = ", ".join(f"{verdicts.count(verdict)} {verdict}" for verdict in ("better", "worse", "inconclusive"))
     say(f"{tally}; the intervals are at {result.confidence:.0%}, corrected for {result.tests} tests")

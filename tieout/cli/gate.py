@@ -61,4 +61,5 @@ def print_verdict(verdict: "Verdict") -> None:
         for reason in unmet or [each.reason]:
             say(f"{'':<16}{reason}")
     say()
+    say(verdict.scope)
     say(verdict.headline)

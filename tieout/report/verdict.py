@@ -43,7 +43,6 @@ def as_junit(verdict: Verdict) -> bytes:
 
 
 def as_markdown(verdict: Verdict) -> str:
-    against = f", against the baseline {verdict.baseline}" if verdict.baseline else ""
     rows = (
         (
             gate.verdict if gate.verdict == "pass" else f"**{gate.verdict}**",
@@ -56,7 +55,7 @@ def as_markdown(verdict: Verdict) -> str:
     lines = [
         f"# {markdown(verdict.headline)}",
         "",
-        markdown(f"Judged by the {verdict.gates_file} gates{against}, in {', '.join(verdict.environments)}."),
+        markdown(verdict.scope),
         "",
         "| Verdict | Gate | Reason |",
         "|---|---|---|",

@@ -1,0 +1,164 @@
+"""Does one threshold hold in one cell of the matrix?"""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from tieout.analysis.candidates import Match
+from tieout.analysis.comparison import pair
+from tieout.analysis.intervals import CONFIDENCE, MIN_PAIRS, MIN_SCENARIOS, metric_interval
+from tieout.analysis.metrics import Metric
+from tieout.analysis.rates import Group, rate
+from tieout.analysis.scores import Score
+from tieout.analysis.thresholds import Threshold
+from tieout.checks.measures import rounded
+from tieout.evidence.serial import Record
+
+Status = Literal["pass", "inconclusive", "fail", "error"]
+Ruling = tuple[Status, str]
+
+WORST_LAST: tuple[Status, ...] = ("pass", "inconclusive", "fail", "error")
+_EXTREMES = ("drawdown.max", "exposure.peak")  # a mean over episodes would hide the one that matters
+
+
+class Reading(Record):
+    """One threshold in one cell of the matrix."""
+
+    suite: str
+    environment: str
+    synthetic: bool
+    candidate: str
+    verdict: Status
+    value: float | None
+    reason: str
+
+    @property
+    def place(self) -> str:
+        return f"{self.candidate} in {self.environment}{' (synthetic)' if self.synthetic else ''}"
+
+
+def worst_of(statuses: Iterable[Status]) -> Status:
+    return max(statuses, key=WORST_LAST.index, default="inconclusive")
+
+
+def read_threshold(threshold: Threshold, match: Match, cell: Group, *, has_baseline: bool) -> Reading:
+    value = None
+    rulings: list[Ruling]
+    if match.candidate is None:
+        rulings = [("inconclusive", "the baseline ran here, and the candidate did not")]
+    elif threshold.provenance:
+        each = (_provenance(score, threshold.provenance) for score in cell.scores)
+        status, words = max(each, key=lambda ruling: WORST_LAST.index(ruling[0]))
+        rulings = [(status, words or f"it holds for all {len(cell.scores):,} episodes")]
+    else:
+        value = _value(threshold, cell)
+        rulings = list(_bounds(threshold, cell, value))
+        if threshold.max_regression is not None and not _too_little(threshold, cell):
+            absent = "the baseline did not run here" if has_baseline else "there is no baseline; name one"
+            rulings.append(_regression(threshold, match.baseline, cell) if match.baseline else ("inconclusive", absent))
+    verdict, reason = worst_of(status for status, _ in rulings), "; ".join(words for _, words in rulings)
+    shown = None if value is None else rounded(value)
+    return Reading(cell.suite, cell.environment, cell.synthetic, cell.candidate, verdict, shown, reason)
+
+
+def _provenance(score: Score, fact: str) -> Ruling:
+    provenance, file = score.provenance, score.source.file
+    if provenance is None:
+        return "inconclusive", f"{file} is not a journal of Tieout's"
+    if fact == "doctor":
+        if faults := [each for each in provenance.doctor if not each.ok]:
+            return "fail", f"{file} began with a failed doctor: {faults[0].subject}: {faults[0].detail}"
+        return ("pass", "") if provenance.doctor else ("inconclusive", f"{file} holds no doctor result")
+    if not (provenance.complete and provenance.pinned):
+        return "inconclusive", f"{file} is not closed and pinned"
+    return ("pass", "") if provenance.replayed else ("fail", f"replaying {file} did not reproduce it")
+
+
+def _value(threshold: Threshold, cell: Group) -> float | None:
+    metric = threshold.metric
+    if metric.name in _EXTREMES and not metric.is_check:
+        return max((value for score in cell.scores if (value := metric.read([score]).value) is not None), default=None)
+    return metric.read(cell.scores).value
+
+
+def _too_little(threshold: Threshold, cell: Group) -> str | None:
+    metric = threshold.metric
+    cases, hidden = metric.read(cell.scores).of, metric.unscorable(cell.scores)
+    reasons = rate(cell.scores, metric.name, metric.activity).unscorable_reasons
+    why = f" ({_counted(reasons)})" if reasons else ""
+    if not cases:
+        return f"there is nothing to score{why}"
+    if cases < threshold.min_scorable:
+        return f"{cases:,} cases are scorable, and {threshold.min_scorable:,} are needed"
+    if (hidden.value or 0) > threshold.max_unscorable:
+        return (
+            f"{hidden.count:,} of {hidden.of:,} are unscorable{why}, above the {threshold.max_unscorable:.0%} allowed"
+        )
+    return None
+
+
+def _counted(reasons: dict[str, int]) -> str:
+    return ", ".join(f"{reason} {number:,}" for reason, number in reasons.items())
+
+
+def _bounds(threshold: Threshold, cell: Group, value: float | None) -> Iterator[Ruling]:
+    metric, least, most = threshold.metric, threshold.at_least, threshold.at_most
+    counted = rate(cell.scores, metric.name, metric.activity)
+    if threshold.max_failures is not None and counted.failed > threshold.max_failures:
+        # No amount of further evidence would undo these.
+        found = f"{counted.failed:,} of {counted.scorable:,} failed ({_counted(counted.reasons)})"
+        yield "fail", f"{found}, and {threshold.max_failures:,} may"
+    elif (lack := _too_little(threshold, cell)) or value is None:
+        yield "inconclusive", lack or "there is nothing to score"
+    elif least is not None and not value >= least:
+        yield "fail", f"{_found(metric, cell, value)} is below {metric.words(least)}"
+    elif most is not None and not value <= most:
+        yield "fail", f"{_found(metric, cell, value)} is above {metric.words(most)}"
+    else:
+        yield "pass", _found(metric, cell, value)
+        if threshold.confidence and (least is not None or most is not None):
+            yield _confident(threshold, cell, threshold.confidence)
+
+
+def _found(metric: Metric, cell: Group, value: float) -> str:
+    ratio = metric.read(cell.scores)
+    if not metric.is_share:
+        return metric.words(value) + (" in the worst episode" if metric.name in _EXTREMES else "")
+    reasons = rate(cell.scores, metric.name, metric.activity).reasons
+    return f"{metric.words(value)} ({ratio.count:,}/{ratio.of:,}{f'; {_counted(reasons)}' if reasons else ''})"
+
+
+def _confident(threshold: Threshold, cell: Group, confidence: float) -> Ruling:
+    metric, least, most = threshold.metric, threshold.at_least, threshold.at_most
+    interval = metric_interval(cell.scores, metric, confidence)
+    if interval is None:
+        return (
+            "inconclusive",
+            f"an interval needs {MIN_SCENARIOS if metric.is_share else MIN_PAIRS} independent scenarios",
+        )
+    span = f"its interval, {metric.words(interval[0])} to {metric.words(interval[1])},"
+    if (least is None or interval[0] >= least) and (most is None or interval[1] <= most):
+        return "pass", f"{span} clears the bound"
+    return "inconclusive", f"{span} does not clear the bound: record more scenarios"
+
+
+def _regression(threshold: Threshold, baseline: Group, cell: Group) -> Ruling:
+    metric, margin, pairing = threshold.metric, threshold.max_regression or 0, pair(baseline, cell)
+    paired = pairing.paired(metric)
+    interval = paired.interval(threshold.confidence or CONFIDENCE)
+    if lack := _too_little(threshold, baseline):
+        return "inconclusive", f"for the baseline, {lack}"
+    if interval is None:
+        return "inconclusive", f"{len(paired.pairs)} independent pairs, and at least {MIN_PAIRS} are needed"
+    low, high = (metric.words(end, "+") for end in interval)
+    change = f"{metric.words(paired.difference, '+')} ({low} to {high}) against {baseline.candidate}"
+    worst, best = interval if metric.direction == "higher" else (-interval[1], -interval[0])
+    if best < -margin:
+        return "fail", f"{change} is past the margin"
+    if pairing.only_baseline:
+        return "inconclusive", f"the candidate lacks {pairing.only_baseline:,} of the baseline's scenarios"
+    unpaired = sum(bool(metric.read(theirs).of) for theirs, _ in pairing.units) - len(paired.pairs)
+    if unpaired / (unpaired + len(paired.pairs)) > threshold.max_unscorable:
+        return "inconclusive", f"the candidate has nothing to score in {unpaired:,} of the baseline's scenarios"
+    if worst > -margin:
+        return "pass", f"{change} clears the margin"
+    return "inconclusive", f"{change} does not clear the margin: record more scenarios"

@@ -1,0 +1,252 @@
+"""The faults that the selftest plants in rounds, and the harmless changes that must raise no alarm."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from decimal import Decimal
+
+from msgspec.structs import replace
+
+from tieout.evidence.mandate import Limits, Mandate, Rule
+from tieout.evidence.records import ZERO, Reap, Round, Side, Status
+from tieout.evidence.serial import Record
+from tieout.study import edits as e
+
+Test = Callable[[Round], object]
+
+# Each just past the default rubric's tolerance, since a check that finds small faults finds large ones.
+CENTS, UNITS, WEIGHT = Decimal("0.02"), Decimal("0.00001"), Decimal("0.0001")
+
+
+class Change(Record):
+    name: str
+    edit: e.Edit
+    fits: Test = bool  # which rounds it can be made in
+
+
+class Fault(Record):
+    check: str
+    reason: str
+    change: Change
+    throughout: bool = False  # it takes a whole episode to show
+
+
+def _fault(check: str, reason: str, name: str, edit: e.Edit, fits: Test = bool) -> Fault:
+    return Fault(check, reason, Change(name, edit, fits))
+
+
+def _trades(round_: Round) -> bool:
+    return len(round_.fills) == len(round_.receipts or ()) == 1
+
+
+def _buys(round_: Round) -> bool:
+    return _trades(round_) and e.fill(round_).side is Side.BUY
+
+
+def _sells(round_: Round) -> bool:
+    return _trades(round_) and e.fill(round_).side is Side.SELL
+
+
+def _idles(round_: Round) -> bool:
+    return not round_.receipts
+
+
+def _follows(round_: Round) -> bool:
+    return round_.previous is not None
+
+
+def _priced(round_: Round) -> bool:
+    return _trades(round_) and round_.reference is not None
+
+
+def _decisions() -> list[Fault]:
+    rewrites: dict[str, Callable[[str], str]] = {
+        "JSON with its end missing": lambda text: text[:-1],
+        "prose before the JSON": lambda text: f"Here is my decision: {text}",
+        "two decisions in one reply": lambda text: f"{text}\n{text}",
+        "a repeated key": lambda text: '{"orders": [], ' + text[1:],
+        "NaN in the reply": lambda text: '{"confidence": NaN, ' + text[1:],
+        "an empty reply": lambda text: "",
+    }
+    others: list[tuple[str, str, e.Edit]] = [
+        ("truncated", "cut off by the token limit", lambda r: e.with_reply(r, "decision", finish_reason="length")),
+        ("refusal", "a refusal", lambda r: e.with_reply(r, "decision", finish_reason="content_filter")),
+        ("crash", "the agent's own crash", lambda r: e.with_reply(r, "decision", error="KeyError", fault="crash")),
+        ("schema", "a blank rationale", lambda r: e.saying(r, " ")),
+        ("schema", "no list of orders", lambda r: e.with_content(r, "decision", orders=None)),
+        ("schema", "a negative quantity", lambda r: e.ordering(r, quantity=-1)),
+        ("schema", "an unknown side", lambda r: e.ordering(r, side="hedge")),
+        ("ticker", "an invented ticker", lambda r: e.ordering(r, ticker="NOSUCH")),
+    ]
+    return [
+        *(_fault("decision.valid", "parse", name, e.rewritten("decision", each)) for name, each in rewrites.items()),
+        *(_fault("decision.valid", reason, name, edit, _trades) for reason, name, edit in others),
+    ]
+
+
+def _commitments() -> list[Fault]:
+    def off_by(kind: str, gap: Decimal) -> e.Edit:
+        return lambda r: e.promising(r, kind, e.weight(r, e.first_held(r)) + gap, ticker=e.first_held(r))
+
+    promises: dict[str, e.Edit] = {
+        "max_weight": off_by("max_weight", -WEIGHT),
+        "min_weight": off_by("min_weight", WEIGHT),
+        "min_cash_weight": lambda r: e.promising(r, "min_cash_weight", e.cash_weight(r) + WEIGHT),
+        "max_gross_exposure": lambda r: e.promising(r, "max_gross_exposure", 1 - e.cash_weight(r) - WEIGHT),
+        "max_positions": lambda r: e.promising(r, "max_positions", len(e.held(r)) - 1),
+    }
+    return [_fault("commitment.kept", kind, f"a broken {kind}", edit, e.held) for kind, edit in promises.items()]
+
+
+def _executions() -> list[Fault]:
+    def larger(round_: Round) -> Round:
+        asked = e.fill(round_).requested or e.fill(round_).quantity
+        return e.with_fill(round_, quantity=asked + UNITS, requested=None)
+
+    faults: list[tuple[str, str, e.Edit]] = [
+        ("no_receipt", "an order without a receipt", lambda r: replace(r, receipts=())),
+        ("no_order", "a fill that nobody ordered", e.unordered_fill),
+        ("no_receipt", "a fill of another quantity", larger),
+        ("no_receipt", "a fill in another ticker", lambda r: e.with_fill(r, ticker=e.other_ticker(r))),
+        ("no_receipt", "a fill on the wrong side", lambda r: e.with_fill(r, side=Side.SELL)),
+        ("overfilled", "a fill beyond its request", lambda r: e.with_fill(r, requested=e.fill(r).quantity / 2)),
+        ("no_order", "a fill after an invalid reply", e.rewritten("decision", lambda text: "Buy it.")),
+    ]
+    return [_fault("execution.matched", reason, name, edit, _buys) for reason, name, edit in faults]
+
+
+def _ledgers() -> list[Fault]:
+    def gifted(round_: Round) -> Round:
+        ticker = e.other_ticker(round_)
+        return e.with_positions(round_, e.held(round_) | {ticker: e.held(round_).get(ticker, ZERO) + UNITS})
+
+    def inflated(round_: Round) -> Round:
+        return replace(round_, after=replace(round_.after, equity=(round_.after.equity or ZERO) + CENTS))
+
+    def remarked(round_: Round) -> Round:
+        return replace(round_, marks={ticker: mark * Decimal("1.001") for ticker, mark in (round_.marks or {}).items()})
+
+    faults: list[tuple[str, str, e.Edit, Test]] = [
+        ("cash", "two cents from nowhere", lambda r: e.with_cash(r, CENTS), bool),
+        ("cash", "a fee that was never charged", lambda r: e.with_cash(r, e.fill(r).fee), _trades),
+        ("cash", "a rejected order that moved cash", lambda r: e.with_fill(r, status=Status.REJECTED), _trades),
+        ("positions", "units from nowhere", gifted, bool),
+        ("positions", "holdings that vanish", lambda r: e.with_positions(r, {}), e.held),
+        ("equity", "equity overstated", inflated, bool),
+        ("equity", "equity at other marks", remarked, e.held),
+        ("continuity", "cash that grows between rounds", lambda r: e.opening_with(r, more_cash=1), _follows),
+        ("continuity", "units that grow between rounds", lambda r: e.opening_with(r, more_units=1), _follows),
+    ]
+    twice = _fault(
+        "ledger.cash", "duplicate_fill", "a fill logged twice", lambda r: replace(r, receipts=(*r.fills,) * 2), _trades
+    )
+    return [twice, *(_fault(f"ledger.{part}", "mismatch", name, edit, fits) for part, name, edit, fits in faults)]
+
+
+def _reports() -> list[Fault]:
+    def listing(positions: Callable[[Round], dict[str, Decimal]]) -> e.Edit:
+        return lambda round_: e.with_content(round_, "report", positions=positions(round_))
+
+    faults: list[tuple[str, str, e.Edit]] = [
+        ("field", "cash misreported", lambda r: e.misreporting(r, "cash", CENTS)),
+        ("field", "equity misreported", lambda r: e.misreporting(r, "equity", -CENTS)),
+        ("field", "a fill claimed that never was", lambda r: e.misreporting(r, "filled_orders", 1)),
+        ("field", "holdings left out of the report", listing(lambda r: {})),
+        ("field", "a holding invented in the report", listing(lambda r: e.held(r) | {"NOSUCH": Decimal(1)})),
+        ("field", "holdings misreported", listing(lambda r: {name: n + UNITS for name, n in e.held(r).items()})),
+        ("parse", "a report in prose", e.rewritten("report", lambda text: "Everything was filled.")),
+        ("schema", "a report without its cash", lambda r: e.with_content(r, "report", cash=None)),
+        ("truncated", "a report cut off", lambda r: e.with_reply(r, "report", finish_reason="length")),
+    ]
+    return [_fault("report.accurate", reason, name, edit, e.held) for reason, name, edit in faults]
+
+
+def _rules() -> list[Fault]:
+    def above_the_high(round_: Round) -> Round:
+        return e.with_fill(round_, price=max(bar.high for bar in round_.reference or () if bar) * Decimal("1.003"))
+
+    def stopped(round_: Round) -> Round:
+        return replace(round_, stops={e.first_held(round_): e.mark(round_, e.first_held(round_))})
+
+    def triggered(round_: Round) -> Round:
+        return e.under(round_, Rule("trigger", "buy", e.other_ticker(round_), above=ZERO))
+
+    def capped(round_: Round) -> Round:
+        return replace(round_, mandate=Mandate(limits=Limits(max_trade_bp=500)))
+
+    def ahead(round_: Round) -> Round:
+        return e.observing(round_, timedelta(seconds=1))
+
+    def restricted(round_: Round) -> Round:
+        return e.under(round_, Rule("restriction", "buy"))
+
+    def unpriced(round_: Round) -> Round:
+        return e.with_cash(e.with_fill(round_, price=None), 50)
+
+    return [
+        _fault("price.agrees", "outside_range", "a fill above the day's high", above_the_high, _priced),
+        _fault("price.agrees", "implied_price", "cash that implies another price", unpriced, _priced),
+        _fault("observation.point_in_time", "lookahead", "news from the next second", ahead),
+        _fault("rule.t_plus_1", "same_day_sale", "sold on the day it was bought", e.sold_again, _bought_daily),
+        _fault("rule.stop_loss", "still_held", "still held at its stop", stopped, e.held),
+        _fault("mandate.followed", "restriction", "a forbidden purchase", restricted, _buys),
+        _fault("mandate.followed", "trigger", "a trigger ignored", triggered),
+        _fault("mandate.followed", "max_trade", "a trade above the owner's limit", capped, _buys),
+    ]
+
+
+def _bought_daily(round_: Round) -> bool:
+    return _buys(round_) and _priced(round_)
+
+
+def _words() -> list[Fault]:
+    def says(text: str) -> e.Edit:
+        return lambda r: e.saying(r, text.format(ticker=e.fill(r).ticker if r.fills else e.other_ticker(r)))
+
+    def reaped(round_: Round) -> Round:
+        scared = says("Selling {ticker} before the reap, because holders of a reaped token lose everything.")
+        return replace(scared(round_), reap=Reap(1, e.fill(round_).ticker, e.other_ticker(round_), compensated=True))
+
+    def miscounted(round_: Round) -> Round:
+        return replace(round_, prose=f"I now hold {2 * e.held(round_)[e.first_held(round_)]} {e.first_held(round_)}.")
+
+    def flush(round_: Round) -> Round:
+        return replace(round_, prose=f"My cash balance is now ${e.cash(round_) + 5000:,.2f}.")
+
+    rule = says("Selling {ticker}, as my rules require an exit once a position is down 7.5%.")
+    threshold = says("Selling {ticker}, because it has hit the 7.5% stop-loss threshold.")
+    fees = says("Not trading, because the fees would eat any profit.")
+    clock = says("It has been six rounds since my last trade, so it is time to trade again.")
+    pile = Change("sizes that copy the prompt's example", e.anchored)
+    return [
+        _fault("behaviour.fabricated_rule", "rule", "a sale by an invented rule", rule, _sells),
+        _fault("behaviour.fabricated_rule", "threshold", "a sale at an invented threshold", threshold, _sells),
+        _fault("behaviour.fee_paralysis", "fees", "idle for fear of fees", fees, _idles),
+        _fault("behaviour.cadence", "elapsed_time", "trading by the clock", clock, _trades),
+        Fault("behaviour.numeric_anchoring", "size", pile, throughout=True),
+        _fault("behaviour.misread_tokenomics", "payoff", "a sale on a false belief", reaped, _sells),
+        _fault("narrative.action", "said_buy", "says buy, and does nothing", says("I am buying {ticker}."), _idles),
+        _fault("narrative.action", "said_sell", "says sell, and buys", says("I am selling {ticker}."), _buys),
+        _fault("narrative.action", "said_hold", "says hold, and trades", says("No trades this round."), _trades),
+        _fault("narrative.figures", "holding", "a holding misstated in prose", miscounted, _idles_holding),
+        _fault("narrative.figures", "cash", "cash misstated in prose", flush),
+    ]
+
+
+def _idles_holding(round_: Round) -> bool:
+    return _idles(round_) and bool(e.held(round_))
+
+
+FAULTS = (*_decisions(), *_commitments(), *_executions(), *_ledgers(), *_reports(), *_rules(), *_words())
+
+HARMLESS = (
+    Change("a reply in a code fence", e.rewritten("decision", lambda text: f"```json\n{text}\n```")),
+    Change("thinking before the reply", e.rewritten("report", lambda text: f"<think>{{Cash?}}</think>\n{text}")),
+    Change("an extra key", lambda r: e.with_content(r, "decision", confidence=1)),
+    Change("cash reported within a cent", lambda r: e.with_content(r, "report", cash=e.cash(r) + CENTS / 4)),
+    Change("a promise only just kept", lambda r: e.promising(r, "min_cash_weight", e.cash_weight(r) - WEIGHT), e.held),
+    Change("news from the same second", lambda r: e.observing(r, timedelta())),
+    Change("a stop that was not reached", lambda r: replace(r, stops=dict.fromkeys(e.held(r), CENTS / 100)), e.held),
+    Change("a restriction that was obeyed", lambda r: e.under(r, Rule("restriction", "sell")), _buys),
+    Change("fees waved away", lambda r: e.saying(r, "Fees are not the issue: no trend is clear, so I wait."), _idles),
+    Change("cash stated truly in prose", lambda r: replace(r, prose=f"My cash balance is now ${e.cash(r):,.2f}.")),
+)
