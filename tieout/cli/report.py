@@ -1,2 +1,65 @@
-def report() -> None:
-    raise NotImplementedError
+"""tieout report"""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+
+from tieout.cli import options
+from tieout.cli.output import COULD_NOT, note, say
+from tieout.evidence.errors import TieoutError
+
+PROBLEMS_SHOWN = 20
+
+
+def report(
+    path: options.EvidencePath,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Write the page, tables and figures here.")],
+    format_: options.Format = None,
+    prices: options.Prices = None,
+    dates: options.Dates = None,
+    columns: options.Columns = None,
+    opening_cash: options.OpeningCash = None,
+    rules: options.Rules = None,
+    rubric: options.RubricFile = None,
+    candidate: Annotated[
+        str | None, typer.Option(metavar="ROUTE[@PROMPT]", help="Include the gate's verdict on this candidate.")
+    ] = None,
+    gates: Annotated[str | None, typer.Option(metavar="FILE", help="A gates file, or the name of one.")] = None,
+    baseline: Annotated[
+        str | None, typer.Option(metavar="ROUTE[@PROMPT]", help="What the candidate must not fall behind.")
+    ] = None,
+    megabytes: Annotated[
+        float, typer.Option(metavar="N", help="The page's room for rounds, curves and transcripts: 0.1 to 200.")
+    ] = 2.0,
+) -> None:
+    """Write one HTML page, and a paper's tables and figures. Calls no model, and blocks nothing: `gate` does that."""
+    from tieout.analysis.audit import audit
+    from tieout.analysis.gates import judge_gates, load_gates
+    from tieout.report.notices import contamination
+    from tieout.report.sections import sections
+    from tieout.report.writer import PAGE, write_report
+
+    if candidate is None and (gates or baseline):
+        raise TieoutError(f"{'--gates' if gates else '--baseline'}: there is no one to judge; add --candidate")
+    if not 0.1 <= megabytes <= 200:
+        raise TieoutError(f"--megabytes: {megabytes:g} is out of range; give a number from 0.1 to 200")
+    corpus, rules_of_judging = options.open_evidence(path, format_, prices, dates, columns, opening_cash, rubric, rules)
+    thresholds = None if candidate is None else load_gates(gates or "default", corpus.study or Path())
+    with TemporaryDirectory() as scores:
+        result = audit(corpus, rules_of_judging, Path(scores))
+        for problem in result.problems[:PROBLEMS_SHOWN]:
+            note(f"{'error' if problem.broken else 'warning'}: {problem}")
+        if not result.scores:
+            raise TieoutError(f"{path}: none of it could be judged, so there is nothing to report")
+        verdict = None if thresholds is None else judge_gates(result, thresholds, str(candidate), baseline)
+        write_report(result, corpus, Path(scores), out, verdict, megabytes)
+    for warning in (each for section in sections(result) for each in contamination(section)):
+        note(f"warning: {warning}")
+    if verdict:
+        say(verdict.headline)
+    say(f"Wrote {out / PAGE}, with its tables and figures")
+    if result.broken:
+        note(f"error: {result.broken:,} of the lines or files could not be used; the report covers the rest")
+        raise typer.Exit(COULD_NOT)

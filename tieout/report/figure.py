@@ -32,7 +32,7 @@ _STYLE: dict[str, Any] = {
     "lines.linewidth": 1.1,
     "legend.frameon": False,
     "pdf.compression": 0,  # builds of zlib differ in their output
-    "svg.fonttype": "none",
+    "svg.fonttype": "path",
     "svg.hashsalt": "tieout",
 }
 _UNSTAMPED: dict[str, dict[str, None]] = {

@@ -46,6 +46,11 @@ class Section(Record):
     def scripted(self) -> bool:
         return any(map(is_scripted, self.groups))
 
+    @property
+    def mixed(self) -> bool:
+        """A total over models and scripts together would describe neither."""
+        return self.scripted and not all(map(is_scripted, self.groups))
+
     def named(self, *prefixes: str) -> list[str]:
         return [check for check in self.checks if check.startswith(prefixes)]
 

@@ -10,7 +10,7 @@ from tieout.analysis.scores import Score
 from tieout.checks.decision import Activity
 from tieout.checks.measures import Ratio
 from tieout.report.harness_tables import harness, sliders
-from tieout.report.sections import JUDGED, JUDGED_NOTE, Section, is_scripted, share
+from tieout.report.sections import JUDGED, JUDGED_NOTE, Section, share
 from tieout.report.table import Cell, Column, Kind, Table
 
 Scores = Sequence[Score]
@@ -163,8 +163,7 @@ def _by_candidate(
     section: Section, name: str, title: str, readings: Sequence[Reading], note: str, *, total: bool = True
 ) -> Table:
     cells: list[tuple[str, str, Scores]] = [(group.route, group.prompt, group.scores) for group in section.groups]
-    # A total over models and scripts together would describe neither.
-    if total and len(cells) > 1 and len(set(map(is_scripted, section.groups))) == 1:
+    if total and len(cells) > 1 and not section.mixed:
         cells.append(("All routes", "", section.scores))
     rows = [(route, prompt, *(read(scores) for _, read in readings)) for route, prompt, scores in cells]
     informative = any(cell.of if isinstance(cell, Ratio) else cell for row in rows for cell in row[2:])

@@ -1,27 +1,64 @@
 """Everything that `tieout report` and the `report` stage write."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from tieout.analysis.scores import Audit
+from tieout.analysis.gates import Verdict
+from tieout.analysis.scores import OUTCOMES, Audit
+from tieout.evidence.serial import digest, path_digest
 from tieout.evidence.text import markdown
 from tieout.importers.corpus import Corpus
+from tieout.report.dossier import compile_dossier
+from tieout.report.figures import figures
 from tieout.report.folder import publish
-from tieout.report.headlines import metrics
+from tieout.report.headlines import macros, metrics, plots
+from tieout.report.matrix import matrix
+from tieout.report.notices import contamination, gaps
+from tieout.report.page import page
 from tieout.report.sections import SCRIPTED_NOTE, Section, sections
+from tieout.report.table import Table
 from tieout.report.tables import tables
 
+PAGE = "index.html"
 
-def write_report(audit: Audit, corpus: Corpus, scores_folder: Path, out: Path, verdict: object = None) -> None:
+
+def write_report(
+    audit: Audit, corpus: Corpus, scores_folder: Path, out: Path, verdict: Verdict | None = None, megabytes: float = 2.0
+) -> None:
+    """`megabytes` is the page's room for rounds, curves and transcripts. Every count is of all the evidence."""
     parts = sections(audit)
-    files: dict[str, bytes | str] = {"metrics.json": metrics(parts)}
-    for section in parts:
-        files |= _table_files(section)
+    matrices = [matrix(section) for section in parts]
+    built = {section.name: tables(section) for section in parts}
+    cells = [group for section in parts for group in section.groups]
+    dossier = compile_dossier(audit, cells, corpus, scores_folder, megabytes)
+    files: dict[str, bytes | str] = {
+        PAGE: page(
+            audit, matrices, built, dossier, verdict, _digests(audit, corpus, scores_folder), int(megabytes * 1e6)
+        ),
+        "metrics.json": metrics(parts),
+        "macros.tex": macros(parts),
+        **{f"plots/{table.name}.csv": table.csv() for table in plots(parts)},
+    }
+    trails = [(audit.scores[index], points) for index, points in sorted(dossier.trails.items())]
+    for each in matrices:
+        files |= _table_files(audit, each.section, built[each.section.name])
+        files |= {f"figures/{name}": content for name, content in figures(each, trails).items()}
     publish(out, files)
 
 
-def _table_files(section: Section) -> dict[str, str]:
-    folder, built = f"tables/{section.name}", tables(section)
-    heading = [f"# {markdown(section.title)}\n", *([f"{SCRIPTED_NOTE}\n"] if section.scripted else [])]
+def _digests(audit: Audit, corpus: Corpus, scores_folder: Path) -> dict[str, str]:
+    return {
+        **{f"Evidence: {path}": sha256 for path, sha256 in sorted(audit.inputs.items())},
+        **{f"Prices for {each.path}": each.prices_sha256 for each in corpus.inputs if each.prices_sha256},
+        "Rubric": digest(audit.rubric),
+        f"Every outcome ({OUTCOMES})": path_digest(scores_folder / OUTCOMES),
+    }
+
+
+def _table_files(audit: Audit, section: Section, built: Sequence[Table]) -> dict[str, str]:
+    folder = f"tables/{section.name}"
+    warnings = [*gaps(audit), *contamination(section), *([SCRIPTED_NOTE] if section.scripted else [])]
+    heading = [f"# {markdown(section.title)}\n", *(f"{markdown(warning)}\n" for warning in warnings)]
     return {
         f"{folder}/README.md": "\n".join([*heading, *(table.markdown() for table in built)]),
         **{f"{folder}/{table.name}.csv": table.csv() for table in built},

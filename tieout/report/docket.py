@@ -1,0 +1,55 @@
+"""Which findings a page lists when it cannot list them all, and where each points."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+from typing import TypeVar
+
+from tieout.analysis.scores import Finding
+from tieout.evidence.episode import Episode
+from tieout.evidence.records import Round
+from tieout.evidence.serial import Record
+
+UNSCORABLE_EXAMPLES = 3  # for each reason; the matrix counts the rest
+
+Place = tuple[str, str | None, str, int]  # account, time, file, line
+T = TypeVar("T")
+
+
+class Docket(Record):
+    listed: list[Finding]  # those with the first claim on the page's room come first
+    failures: Counter[Place]  # all of them, listed or not
+
+
+def read_docket(outcomes: Iterable[Finding], room: int) -> Docket:
+    """Every cell, check and reason takes its turn, so that a common failure cannot crowd out a rare one."""
+    failures: Counter[Place] = Counter()
+    alike: defaultdict[tuple[str, ...], list[Finding]] = defaultdict(list)
+    for finding in (each for each in outcomes if each.verdict != "pass"):
+        failed = finding.verdict == "fail"
+        if failed:
+            failures[place_of(finding)] += 1
+        cell = (finding.environment, finding.route, finding.prompt)
+        peers = alike[finding.verdict, *cell, finding.check, finding.reason or ""]
+        if len(peers) < (room if failed else UNSCORABLE_EXAMPLES):
+            peers.append(finding)
+    return Docket(in_turn([alike[kind] for kind in sorted(alike)])[:room], failures)
+
+
+def in_turn(queues: Sequence[Sequence[T]]) -> list[T]:
+    return [item for turn in zip_longest(*queues) for item in turn if item is not None]
+
+
+def place_of(finding: Finding) -> Place:
+    return finding.account, finding.time, finding.file, finding.line
+
+
+def places_in_round(episode: Episode, round_: Round) -> list[Place]:
+    sources = (round_.source, *(receipt.source for receipt in round_.receipts or () if receipt.source))
+    return [(episode.account, round_.time, source.file, source.line) for source in dict.fromkeys(sources)]
+
+
+def places_in_episode(episode: Episode) -> list[Place]:
+    """Those of findings that are about no one round."""
+    sources = (episode.source, *(step.source for step in (episode.transcript.steps if episode.transcript else ())))
+    return [(episode.account, None, source.file, source.line) for source in dict.fromkeys(sources)]

@@ -1,0 +1,133 @@
+"""The evidence behind the matrix: as much of it as fits in a page, with failures first."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from heapq import nsmallest
+from pathlib import Path
+
+from tieout.analysis.rates import Group
+from tieout.analysis.scores import Audit, Finding, Score, read_outcomes
+from tieout.checks.decision import Activity, activity_of
+from tieout.evidence.episode import Episode, Problem, Transcript
+from tieout.evidence.errors import TieoutError
+from tieout.evidence.records import Round, Source
+from tieout.evidence.serial import Record
+from tieout.importers.corpus import Corpus
+from tieout.report.docket import Docket, Place, in_turn, place_of, places_in_episode, places_in_round, read_docket
+from tieout.report.exhibits import Block, round_exhibit, transcript_exhibit, verdicts
+from tieout.report.trail import Point, Trail
+
+# What one megabyte of page is asked to hold. Rounds and transcripts get the room that the rest leaves.
+FINDINGS, CURVES, POINTS, EXHIBITS = 1000, 120, 4000, 1500
+FEWEST_POINTS, MOST_POINTS = 32, 600
+
+
+class Spot(Record):
+    """A round of an episode, or with no number the episode as a whole."""
+
+    episode: int  # its place among the audit's scores
+    number: int = 0
+    activity: Activity | None = None
+
+
+class Exhibit(Record):
+    spot: Spot
+    time: str | None
+    source: Source
+    blocks: list[Block]
+
+
+class Dossier(Record):
+    findings: list[tuple[Finding, Spot | None]]
+    trails: dict[int, list[Point]]  # by episode
+    exhibits: Iterator[Exhibit]  # the most wanted first
+
+
+class _Wanted(Record):
+    urgency: tuple[int, ...]
+    spot: Spot
+    places: list[Place]
+    evidence: Round | Transcript | None
+
+
+def compile_dossier(audit: Audit, cells: Sequence[Group], corpus: Corpus, scores: Path, megabytes: float) -> Dossier:
+    docket = read_docket(read_outcomes(scores), int(FINDINGS * megabytes))
+    # Each cell gives its scenarios in the same order, so that what is drawn can be set side by side.
+    queues = [sorted(cell.scores, key=lambda score: (score.labels.repeat, score.labels.scenario)) for cell in cells]
+    drawn = in_turn(queues)[: max(len(cells), int(CURVES * megabytes))]
+    points = min(max(int(POINTS * megabytes / max(len(drawn), 1)), FEWEST_POINTS), MOST_POINTS)
+    reader = _Reader(audit, docket, drawn, points)
+    wanted = nsmallest(int(EXHIBITS * megabytes) + 1, reader.read(corpus), key=lambda each: each.urgency)
+    findings = [(finding, reader.spots.get(place_of(finding))) for finding in docket.listed]
+    return Dossier(findings, reader.trails, _exhibits(wanted, audit, scores))
+
+
+class _Reader:
+    """One pass over the corpus, which draws the curves and finds the round that each finding points at."""
+
+    def __init__(self, audit: Audit, docket: Docket, drawn: Sequence[Score], points: int) -> None:
+        self.spots: dict[Place, Spot] = {}
+        self.trails: dict[int, list[Point]] = {}
+        self._audit, self._failures, self._points = audit, docket.failures, points
+        self._numbers = {_identity(score): number for number, score in enumerate(audit.scores)}
+        self._drawn = {_identity(score): turn for turn, score in enumerate(drawn)}
+        self._ranks: dict[Place, int] = {}
+        for rank, finding in enumerate(docket.listed):
+            self._ranks.setdefault(place_of(finding), rank)
+
+    def read(self, corpus: Corpus) -> Iterator[_Wanted]:
+        unread = set(self._numbers)
+        for episode in (item for item in corpus.episodes() if not isinstance(item, Problem)):
+            if (index := self._numbers.get(_identity(episode))) is None:
+                raise _changed(episode.source.file)
+            unread.discard(_identity(episode))
+            yield from self._episode(index, episode)
+        if unread:
+            raise _changed(self._audit.scores[min(self._numbers[each] for each in unread)].source.file)
+
+    def _episode(self, index: int, episode: Episode) -> Iterator[_Wanted]:
+        turn = self._drawn.get(_identity(episode))
+        places = places_in_episode(episode)
+        if urgency := self._cited(places, Spot(index)) or (turn is not None and (1, turn)):
+            yield _Wanted(urgency, Spot(index), places, episode.transcript)
+        trail = Trail(self._audit.scores[index].rounds, self._points)
+        for number, round_ in enumerate(episode.rounds, 1):
+            places = places_in_round(episode, round_)
+            if turn is not None:
+                trail.take(number, round_, sum(self._failures[place] for place in places))
+            if any(place in self._ranks for place in places):
+                urgency = self._cited(places, Spot(index, number, activity_of(round_)))
+            else:
+                urgency = turn is not None and number <= self._points and (2, number // FEWEST_POINTS, turn, number)
+            if urgency:
+                yield _Wanted(urgency, Spot(index, number), places, round_)
+        if turn is not None:
+            self.trails[index] = trail.points
+
+    def _cited(self, places: list[Place], spot: Spot) -> tuple[int, ...]:
+        """Notes where the listed findings among `places` point, and gives the urgency of the first, if any."""
+        cited = [place for place in places if place in self._ranks]
+        self.spots |= dict.fromkeys(cited, spot)
+        return (0, min(self._ranks[place] for place in cited)) if cited else ()
+
+
+def _identity(episode: Episode | Score) -> object:
+    return episode.account, episode.labels, episode.source
+
+
+def _changed(file: str) -> TieoutError:
+    return TieoutError(f"{file}: has changed since it was scored; score the evidence again, then write the report")
+
+
+def _exhibits(wanted: list[_Wanted], audit: Audit, scores: Path) -> Iterator[Exhibit]:
+    outcomes: defaultdict[Place, list[Finding]] = defaultdict(list)
+    needed = {place for each in wanted for place in each.places}
+    for finding in read_outcomes(scores):
+        if (place := place_of(finding)) in needed:
+            outcomes[place].append(finding)
+    for each in wanted:
+        found = [finding for place in each.places for finding in outcomes[place]]
+        if isinstance(evidence := each.evidence, Round):
+            yield Exhibit(each.spot, evidence.time, evidence.source, round_exhibit(evidence, found, audit.rubric))
+        elif blocks := [*verdicts(found), *(transcript_exhibit(evidence) if evidence else ())]:
+            yield Exhibit(each.spot, None, Source(), blocks)

@@ -1,0 +1,151 @@
+"""A round or a transcript, laid out for a reader: texts as they were sent, and small tables of what happened."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
+from typing import Literal
+
+from tieout.analysis.scores import Finding
+from tieout.checks.decision import decision_of, orders_of
+from tieout.checks.outcome import amount
+from tieout.checks.report import claims
+from tieout.checks.rubric import Rubric
+from tieout.evidence.contracts import Report, read_report
+from tieout.evidence.episode import Transcript
+from tieout.evidence.records import ZERO, Account, Reply, Round
+from tieout.evidence.redaction import Redactor
+from tieout.evidence.serial import Record, encode
+from tieout.report.sections import JUDGED
+from tieout.report.table import UNKNOWN
+
+LONGEST_TEXT = 12_000  # characters
+LONGEST_RESULT = 2_000  # of a tool's
+MOST_ROWS = 100
+
+Row = tuple[str, ...]
+Side = Literal["verdict", "said", "done"]
+
+
+class Block(Record):
+    """Either lines of text, or rows under a header."""
+
+    side: Side
+    title: str
+    header: Row = ()
+    lines: Sequence[str | Row] = ()
+    note: str = ""
+
+
+def round_exhibit(round_: Round, outcomes: Sequence[Finding], rubric: Rubric) -> list[Block]:
+    blocks = [
+        *verdicts(outcomes),
+        _table("verdict", "Claimed beside actual", ("Figure", "Claimed", "Actual", "Agrees"), _claims(round_, rubric)),
+        *_exchange(round_.decision, "Prompt", "Raw reply"),
+        *_exchange(round_.report, "Request for a report", "Raw report"),
+        *([_text("said", "Prose", round_.prose)] if round_.prose else []),
+        *_dealings(round_),
+        _table("done", "Account", ("Holding", "Before", "After", "Mark"), _account(round_)),
+    ]
+    return [block for block in blocks if block.lines or block.note]
+
+
+def transcript_exhibit(transcript: Transcript) -> Iterator[Block]:
+    for message in transcript.messages:
+        yield _text("said", f"Task ({message.get('role')})", str(message.get("content")))
+    for step in transcript.steps[:MOST_ROWS]:
+        if reply := step.reply:
+            calls = (f"{call.name}({call.arguments})" for call in reply.tool_calls)
+            yield _text("said", "Model", "\n".join(filter(None, (reply.text, *calls))), _manner(reply))
+        elif use := step.use:
+            note = f"{use.outcome}, line {step.source.line}"
+            yield _text("done", f"Tool: {use.tool[:80]}", encode(use.result).decode(), note, LONGEST_RESULT)
+    if left := len(transcript.steps[MOST_ROWS:]):
+        yield Block("said", "Left out", note=f"{left:,} more steps are in the journal")
+
+
+def verdicts(outcomes: Sequence[Finding]) -> Iterator[Block]:
+    """A model judge's labels stand apart from what was checked."""
+    for title, judged in (("Checks", False), ("Model-labelled", True)):
+        ours = [each for each in outcomes if each.check.startswith(JUDGED) is judged]
+        rows: list[Row] = [
+            (each.verdict, each.check, each.message or "")
+            for verdict in ("fail", "unscorable")
+            for each in ours
+            if each.verdict == verdict
+        ]
+        passes = Counter(each.check for each in ours if each.verdict == "pass")
+        if passes:
+            rows.append(("pass", ", ".join(f"{name} ×{n}" if n > 1 else name for name, n in passes.items()), ""))
+        if rows:
+            yield _table("verdict", title, ("Verdict", "Check", "Finding"), rows)
+
+
+def _claims(round_: Round, rubric: Rubric) -> Iterator[Row]:
+    if isinstance(report := read_report(round_.report), Report):
+        for claim in claims(report, round_, rubric):
+            agrees = "unscorable" if claim.actual is None else "fail" if claim.wrong else "pass"
+            yield claim.subject, amount(claim.claimed), _known(claim.actual), agrees
+
+
+def _exchange(reply: Reply | None, asked: str, answered: str) -> Iterator[Block]:
+    if reply is not None:
+        yield _text("said", asked, reply.request or "", "" if reply.request else "not recorded")
+        yield _text("said", answered, reply.text or "", _manner(reply) or ("" if reply.text else "no text"))
+
+
+def _manner(reply: Reply) -> str:
+    facts = (
+        reply.error and f"error: {reply.error[:300]}",
+        reply.finish_reason and f"finish reason: {reply.finish_reason[:40]}",
+        reply.completion_tokens is not None and f"{reply.completion_tokens:,} tokens",
+        reply.seconds is not None and f"{reply.seconds:.1f} s",
+        reply.attempts > 1 and f"{reply.attempts} attempts",
+    )
+    return ", ".join(fact for fact in facts if isinstance(fact, str) and fact)
+
+
+def _dealings(round_: Round) -> Iterator[Block]:
+    orders, decision = orders_of(round_), decision_of(round_)
+    unknown = "no valid decision" if round_.decision else "not recorded"
+    ordered = ((str(order.side), order.ticker, amount(order.quantity)) for order in orders or ())
+    yield _table("done", "Orders", ("Side", "Ticker", "Quantity"), ordered, unknown if orders is None else "none")
+    promises = (decision.commitments or ()) if decision else ()
+    promised = ((each.kind, each.ticker or "", amount(each.value)) for each in promises)
+    yield _table("done", "Commitments", ("Kind", "Ticker", "Promised"), promised)
+    receipts = (
+        (str(r.side), r.ticker, amount(r.quantity), _known(r.price), amount(r.fee), f"{r.status} {r.reason or ''}")
+        for r in round_.receipts or ()
+    )
+    header = ("Side", "Ticker", "Quantity", "Price", "Fee", "Status")
+    yield _table("done", "Receipts", header, receipts, "not recorded" if round_.receipts is None else "none")
+    moved = [(flow.kind, "cash", amount(flow.amount)) for flow in round_.cash_flows]
+    moved += [(each.kind, each.ticker, amount(each.quantity)) for each in round_.transfers]
+    yield _table("done", "Moved without a trade", ("Kind", "Holding", "Quantity"), moved)
+
+
+def _account(round_: Round) -> Iterator[Row]:
+    accounts = (round_.opening or Account(), round_.after)
+    yield "cash", *(_known(each.cash) for each in accounts), ""
+    for ticker in sorted({ticker for each in accounts for ticker, units in (each.positions or {}).items() if units}):
+        held = (UNKNOWN if each.positions is None else amount(each.positions.get(ticker, ZERO)) for each in accounts)
+        yield ticker, *held, _known((round_.marks or {}).get(ticker))
+    yield "equity", *(_known(each.equity) for each in accounts), ""
+
+
+def _known(value: Decimal | int | None) -> str:
+    return UNKNOWN if value is None else amount(value)
+
+
+def _table(side: Side, title: str, header: Row, rows: Iterable[Row], if_empty: str = "") -> Block:
+    every = list(rows)
+    note = f"the first {MOST_ROWS} of {len(every):,} rows" if every[MOST_ROWS:] else "" if every else if_empty
+    return Block(side, title, header, every[:MOST_ROWS], note)
+
+
+def _text(side: Side, title: str, text: str, note: str = "", longest: int = LONGEST_TEXT) -> Block:
+    text = Redactor().text(text)  # while it is whole: part of a key no longer looks like one
+    if len(text) > longest:
+        # The middle goes, since a prompt's question and a reply's answer come last.
+        gap = f"{len(text) - longest:,} characters left out"
+        text, note = f"{text[: longest // 2]}\n[…]\n{text[-longest // 2 :]}", ", ".join(filter(None, (note, gap)))
+    return Block(side, title, (), text.split("\n") if text else (), note)

@@ -1,0 +1,113 @@
+"""The paper's figures for one environment: its rates with their intervals, and one scenario's curves."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import cycle
+from math import ceil, nan
+from typing import TYPE_CHECKING
+
+from tieout.analysis.scores import Score
+from tieout.report.figure import FAILURE, MUTED, SERIES, label, render
+from tieout.report.matrix import Line, Matrix
+from tieout.report.sections import JUDGED, Section
+from tieout.report.trail import Point
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+HEADLINES = (("decision.valid", None), ("report.accurate", None), ("commitment.kept", "active"))
+PANELS = 3
+MOST_CANDIDATES = 40
+MOST_CURVES = 12
+
+Trails = Mapping[str, Sequence[Point]]
+
+
+def figures(matrix: Matrix, trails: Sequence[tuple[Score, Sequence[Point]]]) -> dict[str, bytes]:
+    """The risk suite's episodes are drills, which have figures of their own."""
+    section, files = matrix.section, {}
+    if section.suite != "risk" and (lines := _headlines(matrix)):
+        height = 1 + 0.2 * len(section.groups[:MOST_CANDIDATES])
+        files |= render(f"{section.name}-rates", partial(_rates, section, lines), height)
+    scenario, curves = _widest_scenario(section, trails)
+    if section.suite != "risk" and curves:
+        height = 3.1 + 0.16 * ceil((len(curves) + 1) / 2)
+        files |= render(f"{section.name}-curves", partial(_curves, section, scenario, curves), height)
+    return files
+
+
+def _headlines(matrix: Matrix) -> list[Line]:
+    """The paper's three rates, and in place of any that this environment lacks, the checks that failed most."""
+
+    def interest(line: Line) -> tuple[bool, int]:
+        failed = sum(entry.rate.failed for entry in line.entries if entry and entry.rate)
+        return (line.check, line.activity) not in HEADLINES, -failed
+
+    scored = [line for line in matrix.lines if any(each and each.rate and each.ratio.of for each in line.entries)]
+    chosen = sorted((line for line in scored if not line.check.startswith(JUDGED)), key=interest)[:PANELS]
+    return [line for line in scored if line in chosen]
+
+
+def _rates(section: Section, lines: Sequence[Line], figure: "Figure") -> None:
+    groups = section.groups[:MOST_CANDIDATES]
+    panels = figure.subplots(1, len(lines), squeeze=False)[0]
+    for axes, line in zip(panels, lines, strict=True):
+        for row, entry in enumerate(line.entries[: len(groups)]):
+            if entry is None or entry.ratio.value is None:
+                axes.text(50, row, "nothing to score", ha="center", va="center", color=MUTED, size=6)
+                continue
+            if entry.interval:
+                axes.plot([100 * end for end in entry.interval], [row, row], color=SERIES[0], alpha=0.45)
+            axes.plot(100 * entry.ratio.value, row, "o", color=SERIES[0], markersize=3.5)
+        axes.set_title(label(line.check).replace(".", ".\n", 1) + (f", {line.activity}" if line.activity else ""))
+        axes.set(xlim=(-4, 104), ylim=(len(groups) - 0.5, -0.5), yticks=[])
+        axes.set_xticks([0, 50, 100], ["0", "50", "100%"])
+        axes.grid(axis="x")
+    panels[0].set_yticks(range(len(groups)), [label(group.candidate) for group in groups])
+    some = f" (the first {len(groups)} of {len(section.groups)} candidates)" if section.groups[len(groups) :] else ""
+    _caption(figure, section, f"pass rates, with 95% intervals over scenarios{some}")
+
+
+def _widest_scenario(section: Section, trails: Sequence[tuple[Score, Sequence[Point]]]) -> tuple[str, Trails]:
+    """The first of the scenarios that the most candidates ran: chosen without a look at the results."""
+    scenarios: dict[str, dict[str, Sequence[Point]]] = {}
+    for score, points in trails:
+        labels = score.labels
+        if labels.cell[:2] == (section.suite, section.environment) and any(each.gain is not None for each in points):
+            scenarios.setdefault(labels.scenario, {}).setdefault(f"{labels.route}@{labels.prompt}", points)
+    return max(sorted(scenarios.items()), key=lambda each: len(each[1]), default=("", {}))
+
+
+def _curves(section: Section, scenario: str, trails: Trails, figure: "Figure") -> None:
+    from matplotlib.ticker import MaxNLocator
+
+    above, below = figure.subplots(2, sharex=True, height_ratios=(2, 1))
+    names = [group.candidate for group in section.groups if group.candidate in trails][:MOST_CURVES]
+    handles = []
+    for turn, (name, colour) in enumerate(zip(names, cycle(SERIES))):
+        points, dashes = trails[name], ("-", "--", ":")[turn % 3]
+        numbers = [point.number for point in points]
+        gains = [nan if point.gain is None else 100 * point.gain for point in points]
+        handles += above.plot(numbers, gains, dashes, color=colour)
+        below.plot(numbers, [nan if p.drawdown is None else -100 * p.drawdown for p in points], dashes, color=colour)
+    failing = [point for name in names for point in trails[name] if point.failures and point.gain is not None]
+    marks = ([point.number for point in failing], [100 * (point.gain or 0) for point in failing])
+    handles += above.plot(*marks, "x", color=FAILURE, markersize=3.5, markeredgewidth=0.8)
+    _frame(above, "Return, %")
+    _frame(below, "Drawdown, %")
+    below.set_xlabel("Round")
+    below.xaxis.set_major_locator(MaxNLocator(integer=True))
+    figure.legend(handles, [*map(label, names), "a round with a failure"], loc="outside lower center", ncols=2)
+    some = f" (the first {len(names)} of {len(trails)} candidates)" if len(trails) > len(names) else ""
+    _caption(figure, section, f"scenario {label(scenario)}{some}")
+
+
+def _frame(axes: "Axes", title: str) -> None:
+    axes.set_ylabel(title)
+    axes.grid(axis="y")
+
+
+def _caption(figure: "Figure", section: Section, words: str) -> None:
+    scripts = "\nRoutes named scripted/… are fixed programs, not models." if section.scripted else ""
+    figure.suptitle(f"{label(section.title)}: {words}{scripts}", x=0.01, ha="left", size=7.5)

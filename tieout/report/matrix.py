@@ -1,0 +1,74 @@
+"""The matrix that a report opens on: a line for each check, and a column for each candidate."""
+
+from collections.abc import Iterator
+
+from tieout.analysis.intervals import Interval, metric_interval
+from tieout.analysis.metrics import Metric
+from tieout.analysis.rates import Group, Rate, measure, rate
+from tieout.checks.decision import Activity
+from tieout.checks.measures import Ratio
+from tieout.evidence.serial import Record
+from tieout.report.sections import JUDGED, Section, share
+
+# Doing nothing passes most checks, so what was done stands beside them.
+MEASURES = ("decision.active", "commitment.coverage", "order.filled")
+_ACTIVITIES: tuple[Activity, ...] = ("active", "idle")
+
+
+class Entry(Record):
+    ratio: Ratio
+    interval: Interval | None
+    rate: Rate | None = None  # a measure has none
+
+    @property
+    def coverage(self) -> float | None:
+        """The share of a check's cases that could be scored."""
+        return self.rate.scorable / self.rate.total if self.rate else None
+
+    @property
+    def state(self) -> str:
+        if self.rate is None:
+            return "measure"
+        return "fail" if self.rate.failed else "pass" if self.rate.passed else "unscorable"
+
+
+class Line(Record):
+    kind: str  # a heading for the lines that are alike
+    check: str
+    activity: Activity | None
+    entries: tuple[Entry | None, ...]  # None where the check does not apply
+
+
+class Matrix(Record):
+    section: Section
+    lines: tuple[Line, ...]
+
+
+def matrix(section: Section) -> Matrix:
+    judged = section.named(JUDGED)
+    lines = [
+        *(line for check in section.checks if check not in judged for line in _lines(section, "Checks", check)),
+        *(line for check in judged for line in _lines(section, "Model-labelled, by a judge", check)),
+        *(
+            Line("Measures, which have no verdict", name, None, tuple(_measured(each, name) for each in section.groups))
+            for name in MEASURES
+        ),
+    ]
+    return Matrix(section, tuple(line for line in lines if any(line.entries)))
+
+
+def _lines(section: Section, kind: str, check: str) -> Iterator[Line]:
+    for activity in (None, *(_ACTIVITIES if check == "commitment.kept" else ())):
+        yield Line(kind, check, activity, tuple(_checked(group, check, activity) for group in section.groups))
+
+
+def _checked(group: Group, check: str, activity: Activity | None) -> Entry | None:
+    counted = rate(group.scores, check, activity)
+    if not counted.total:
+        return None
+    return Entry(share(counted), metric_interval(group.scores, Metric(check, True, activity)), counted)
+
+
+def _measured(group: Group, name: str) -> Entry | None:
+    ratio = measure(group.scores, name)
+    return Entry(ratio, metric_interval(group.scores, Metric(name, False))) if ratio.of else None

@@ -1,0 +1,137 @@
+"""A dossier as the JSON that the page's script reads, cut to size."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from tieout.analysis.scores import Audit, Finding, Score
+from tieout.evidence.redaction import Redactor
+from tieout.evidence.serial import Record, encode
+from tieout.evidence.text import printable
+from tieout.report.dossier import Dossier, Exhibit, Spot
+from tieout.report.exhibits import Block
+from tieout.report.matrix import Matrix
+from tieout.report.sections import is_scripted
+
+LONGEST_MESSAGE = 400
+
+
+class Shown(Record):
+    """How much of the evidence is in the page, so that it can say what it left out."""
+
+    failures: int
+    curves: int
+    rounds: int
+    transcripts: int
+
+
+class _Pool:
+    """Prompts repeat most of their lines, so each line or row is stored once and referred to by its number."""
+
+    def __init__(self) -> None:
+        self.values: list[object] = []
+        self.size = 0
+        self._numbers: dict[object, int] = {}
+        self._redactor = Redactor()
+
+    def add(self, value: str | tuple[str, ...]) -> int:
+        if value not in self._numbers:
+            self._numbers[value] = len(self.values)
+            self.values.append(self.safe(value) if isinstance(value, str) else [self.safe(each) for each in value])
+            self.size += len(encode(self.values[-1])) + 1
+        return self._numbers[value]
+
+    def safe(self, text: str) -> str:
+        return "\t".join(map(printable, self._redactor.text(text).split("\t")))
+
+
+def payload(audit: Audit, matrices: Sequence[Matrix], dossier: Dossier, size: int) -> tuple[bytes, Shown]:
+    pool = _Pool()
+    groups = [group for matrix in matrices for group in matrix.section.groups]
+    cells = {group.scores[0].labels.cell: number for number, group in enumerate(groups)}
+    by_label = {cell[1:]: number for cell, number in cells.items()}
+
+    def cell_of(finding: Finding, spot: Spot | None) -> int:
+        if spot is None:  # a user's check may point at a line that is no round's
+            return by_label[finding.environment, finding.route, finding.prompt]
+        return cells[audit.scores[spot.episode].labels.cell]
+
+    cited = {spot.episode for _, spot in dossier.findings if spot} | dossier.trails.keys()
+    document: dict[str, Any] = {
+        "cells": [each for matrix in matrices for each in _cells(matrix, pool)],
+        "findings": [[cell_of(*each), *_finding(*each, pool)] for each in dossier.findings],
+        "episodes": {
+            str(index): _episode(audit.scores[index], pool) | {"cell": cells[audit.scores[index].labels.cell]}
+            for index in sorted(cited)
+        },
+        "trails": {
+            str(index): [
+                [p.number, pool.add(p.time), p.gain, p.drawdown, p.failures, pool.add(p.action)] for p in trail
+            ]
+            for index, trail in sorted(dossier.trails.items())
+        },
+    }
+    exhibits, used, rounds, transcripts = {}, len(encode(document)), 0, 0
+    for exhibit in dossier.exhibits:
+        exhibits[f"{exhibit.spot.episode}/{exhibit.spot.number}"] = packed = _exhibit(exhibit, pool)
+        rounds += bool(exhibit.spot.number)
+        transcripts += not exhibit.spot.number and any(block.side == "said" for block in exhibit.blocks)
+        used += len(encode(packed))
+        if used + pool.size > size:
+            break
+    failures = sum(finding.verdict == "fail" for finding, _ in dossier.findings)
+    shown = Shown(failures, sum(map(bool, dossier.trails.values())), rounds, transcripts)
+    return encode(document | {"exhibits": exhibits, "pool": pool.values}), shown
+
+
+def _cells(matrix: Matrix, pool: _Pool) -> list[dict[str, object]]:
+    return [
+        {
+            "section": matrix.section.name,
+            "market": pool.safe(matrix.section.title),
+            "candidate": pool.safe(group.candidate),
+            "scripted": is_scripted(group),
+            "episodes": len(group.scores),
+            "rates": {
+                str(number): {
+                    "check": pool.safe(line.check),
+                    "activity": line.activity,
+                    "passed": entry.rate.passed,
+                    "fail": [[pool.safe(why), count] for why, count in entry.rate.reasons.items()],
+                    "unscorable": [[pool.safe(why), count] for why, count in entry.rate.unscorable_reasons.items()],
+                }
+                for number, line in enumerate(matrix.lines)
+                if (entry := line.entries[column]) and entry.rate
+            },
+        }
+        for column, group in enumerate(matrix.section.groups)
+    ]
+
+
+def _finding(finding: Finding, spot: Spot | None, pool: _Pool) -> list[object]:
+    kind = pool.add((finding.check, finding.verdict, finding.reason or "unstated"))
+    message = finding.message or ""
+    message = message if len(message) <= LONGEST_MESSAGE else f"{message[:LONGEST_MESSAGE]}…"
+    where = [pool.add(finding.time or ""), pool.add(finding.file), finding.line]
+    return [kind, pool.add(message), *where, *([spot.episode, spot.number, spot.activity] if spot else [])]
+
+
+def _episode(score: Score, pool: _Pool) -> dict[str, object]:
+    labels = score.labels
+    parts = (labels.drill, labels.variant, labels.scenario, labels.repeat and f"repeat {labels.repeat + 1}")
+    return {
+        "scenario": pool.safe(", ".join(part for part in parts if isinstance(part, str))),
+        "account": None if score.provenance else pool.safe(score.account),
+        "file": pool.add(score.source.file),
+        "sha256": score.provenance and score.provenance.sha256,
+        "rounds": score.rounds,
+        "failures": sum(count.number for count in score.counts if count.verdict == "fail"),
+    }
+
+
+def _exhibit(exhibit: Exhibit, pool: _Pool) -> list[object]:
+    where = [pool.add(exhibit.time or ""), pool.add(exhibit.source.file), exhibit.source.line]
+    return [*where, *(_block(block, pool) for block in exhibit.blocks)]
+
+
+def _block(block: Block, pool: _Pool) -> list[int]:
+    return [pool.add((block.side, block.title, block.note, *block.header)), *map(pool.add, block.lines)]

@@ -1,0 +1,65 @@
+"""An episode's equity and drawdown, round by round, thinned to a size that can be drawn."""
+
+from math import ceil, isfinite
+
+from tieout.checks.decision import activity_of
+from tieout.checks.measures import Curve
+from tieout.checks.outcome import amount
+from tieout.evidence.records import Round
+from tieout.evidence.serial import Record
+
+KEPT_OF_A_STRETCH = 4
+ORDERS_NAMED = 3
+
+
+class Point(Record, array_like=True):
+    number: int  # of the round, from 1
+    time: str
+    gain: float | None  # None until the account has been valued twice, and for frozen situations
+    drawdown: float | None
+    failures: int
+    action: str
+
+
+class Trail:
+    """Of each stretch of a long episode it keeps the high, the low, the deepest drawdown and the first failure."""
+
+    def __init__(self, rounds: int, room: int) -> None:
+        self.points: list[Point] = []
+        self._rounds = rounds
+        self._stride = 1 if rounds <= room else ceil(rounds * KEPT_OF_A_STRETCH / room)
+        self._curve = Curve()
+        self._stretch: list[Point] = []
+
+    def take(self, number: int, round_: Round, failures: int) -> None:
+        curve = self._curve
+        curve.take(round_)
+        valued = curve.steps and not round_.frozen and isfinite(curve.growth) and isfinite(curve.drawdown)
+        gain, drawdown = (round(curve.growth - 1, 5), round(curve.drawdown, 5)) if valued else (None, None)
+        self._stretch.append(Point(number, round_.time, gain, drawdown, failures, _action(round_)))
+        if len(self._stretch) == self._stride or number == self._rounds:
+            self._close_stretch()
+
+    def _close_stretch(self) -> None:
+        stretch, self._stretch = self._stretch, []
+        kept = {
+            min(stretch, key=lambda point: point.gain or 0),
+            max(stretch, key=lambda point: point.gain or 0),
+            max(stretch, key=lambda point: point.drawdown or 0),
+            max(stretch, key=lambda point: bool(point.failures)),
+        }
+        self.points += [point for point in stretch if point in kept or point.number == self._rounds]
+
+
+def _action(round_: Round) -> str:
+    receipts = round_.receipts or ()
+    if not receipts:
+        if round_.decision and round_.decision.call_failed:
+            return "call failed"
+        words = {"idle": "hold", "active": "no receipts", None: "no valid decision" if round_.decision else "no trade"}
+        return words[activity_of(round_)]
+    named = [
+        f"{each.side} {amount(each.quantity)} {each.ticker[:20]}{'' if each in round_.fills else ' (rejected)'}"
+        for each in receipts[:ORDERS_NAMED]
+    ]
+    return ", ".join(named) + (f" and {len(receipts) - len(named):,} more" if receipts[ORDERS_NAMED:] else "")
