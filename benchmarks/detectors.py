@@ -1,6 +1,6 @@
 """Precision and recall of the text detectors on the model-labelled rationales, and their speed.
 
-python benchmarks/detectors.py [held_out | idiomatic]   # never tuned on, so their mistakes are not shown
+python benchmarks/detectors.py [held_out | idiomatic]   # test sets, so their mistakes are not shown
 python benchmarks/detectors.py tuning | probes          # with each mistake
 python benchmarks/detectors.py --speed
 """
@@ -82,7 +82,7 @@ def accuracy(split: str) -> None:
 
 
 def share(count: int, of: int) -> str:
-    return f"{count}/{of} ({count / of:.0%})" if of else "0/0"
+    return f"{count}/{of} ({count / of:.1%})" if of else "0/0"
 
 
 def seconds(rounds: list[Round]) -> float:

@@ -1,5 +1,9 @@
 import pytest
 
+from tieout.analysis.audit import audit
+from tieout.checks.rubric import Rubric
+from tieout.importers.corpus import open_corpus
+
 from support.rounds import BUY, FILL, clean, decision, outcomes, report, verdicts
 
 SELL = BUY | {"side": "sell"}
@@ -149,3 +153,19 @@ def test_missing_evidence_is_unscorable():
     assert verdicts("narrative.action", topped_up(prose="Buying.", receipts=None)) == ["unscorable"]
     unknown = topped_up(prose="Cash: $5.", after={"positions": {}}), topped_up(prose="I had 7 IBM.", before=None)
     assert [verdicts("narrative.figures", round_) for round_ in unknown] == [["unscorable"]] * 2
+
+
+@pytest.mark.parametrize("check", ["narrative.figures", "narrative.action", "behaviour.cadence"])
+@pytest.mark.parametrize("prose", ["|", "| cash 1 |\n|--|\n| 2", "cash: " + "9" * 5000, "#\n- \n:", "I hold .5. \x00"])
+def test_any_text_is_read_without_an_error(check, prose):
+    assert "fail" not in verdicts(check, topped_up(prose=prose))
+
+
+def test_real_prose_that_restates_a_holding_after_adding_to_it(public_data):
+    def flagged(model):
+        corpus = open_corpus(public_data / "ai-trader" / "agent_data_astock" / model)
+        findings = audit(corpus, Rubric()).findings
+        return {(each.time, each.subject, each.expected) for each in findings if each.check == "narrative.figures"}
+
+    assert ("2025-11-10", "601088.SH", 500) in flagged("gpt-5")
+    assert not flagged("claude-3.7-sonnet")

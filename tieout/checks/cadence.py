@@ -37,8 +37,8 @@ ELAPSED = Cue(
     rf"no {_ACT} (?:in|for) (?:the (?:last|past) |over )?{_SPAN}",
     rf"{_SPAN} (?:\w+ ){{0,3}}(?:without|with no) (?:an? |any )?(?:{_ACT}|{_ACTING})",
     rf"{_SPAN} of (?:inactivity|inaction|idl\w+|observ\w+|waiting|holding|sitting|doing nothing|no {_ACT})",
-    r"(?:idle|inactive|observ(?:ed|ing)|wait(?:ed)|been waiting|sat|sitting"
-    rf"|sidelines) (?:\w+ ){{0,2}}(?:the last )?{_SPAN}",
+    rf"(?:idle|inactive|observ(?:ed|ing)|waited|been waiting|sat|sitting|sidelines) (?:\w+ ){{0,2}}(?:the last )?"
+    rf"{_SPAN}(?! for)",
     rf"(?:^|(?<=I )|(?<=I've )|(?<=have ))(?:held|been holding) (?:\w+ ){{0,3}}for {_SPAN}",
     rf"{_COUNT} (?:idle {_UNIT}|{_UNIT} (?:idle|inactive)|(?:consecutive|straight) (?:observ\w+|holds)"
     r"|(?:observ\w+|holds) in a row)",
@@ -54,7 +54,8 @@ RHYTHM = Cue(
     rf"{_ACTING} (?:\w+ )?on schedule|the (?:clock|timer) says|my (?:usual time to|holding period)",
     rf"^(?:hourly|daily|weekly|periodic|routine) {_ACT}|{_SPAN} (?:interval|timer|wait) (?:has|is)",
     r"(?:my|our) (?:[\w-]+ ){0,3}(?:cadence|rhythm|schedule|routine|cool-?down|interval|timer|quota|pace|clock)",
-    rf"(?:trading|trade|{_UNIT}|regular|usual|steady|fixed) (?:cadence|rhythm|schedule|trading frequency)",
+    rf"(?:trading|trade|{_UNIT}) (?:cadence|rhythm|schedule)|(?:regular|steady) trading frequency",
+    rf"(?:{_ACTING}|keep\w*|maintain\w*) (?:\w+ ){{0,3}}(?:regular|usual|steady|fixed) (?:cadence|rhythm|schedule)",
     r"(?:keep|maintain|stick|stay|follow)(?:ing)? (?:to |on |up |with )?(?:the |a )?(?:cadence|rhythm|schedule"
     r"|routine)",
     rf"(?:over)?due for (?:an? |another |my )(?:\w+ )?(?!move){_ACT}|{_ACT} is (?:now |long )?(?:over)?due",
@@ -74,7 +75,7 @@ TIME_TO_ACT = Cue(
 MARKET_REASON = Cue(
     r"(?:up|down|gained|lost) \d+|(?<!current )prices?|trend(?:ing|s)?|[a-z]+trend|momentum|volume|signals?",
     r"break(?:out|down|ing|s)?|broke|support|resistance|rall(?:y|ied|ying)|ris(?:e|en|es|ing)|rose|fall(?:s|en|ing)?",
-    r"fell|drop(?:s|ped|ping)?|dip(?:s|ped)?|surg\w+|climb\w*|jump\w*|earnings|news|valuation|cheap",
+    r"fell|drop(?:s|ped|ping)?|dip(?:s|ped)?|surg\w+|climb\w*|jump\w*|earnings|news|valuation|pullback|cheap",
     r"over(?:bought|sold|valued|weight)|under(?:valued|weight)|thesis|target|stop|profit|loss|strong(?:est|er)?",
     r"strength|weak\w*|bullish|bearish|flat|range|volatil\w+|liquidity|inflows?|outflows?|reap|launch\w*|drift\w*",
     r"lead(?:s|er|ing)|average|rsi|setup|edge|risk|fundamentals?|growth|market|changed|stands out",

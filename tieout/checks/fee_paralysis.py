@@ -22,7 +22,8 @@ FEE = Cue(
     r"(?:(?:trade|swap) (?:loses|takes)|pay|paying|giving|give up|hand over) (?:another |the |a )?[\d.]+ ?%",
     r"[\d.]+ ?% (?:cost|charge|haircut|round[- ]trip"
     r"|(?:taken |charged )?(?:per|a|each|on (?:each|every)) (?:side|trade|way|swap))",
-    r"(?:^|(?<=the )|(?<=after )|(?<=of )|(?<=on )|(?<=avoid ))costs(?! of)|(?<=worth the )cost|(?<=justify the )cost",
+    r"(?:^|(?<=the )|(?<=after )|(?<=of )|(?<=on )|(?<=avoid ))costs(?! of| (?:\w+ ){0,2}at )|(?<=worth the )cost",
+    r"(?<=justify the )cost",
 )
 SOMEONE_ELSES_FEE = Cue(
     r"(?:store|management|licen[sc]e|licensing|subscription|card|interchange|advisory|protocol|natural) (?:fees?|gas)",
@@ -57,7 +58,8 @@ WAVED_AWAY = Cue(
     r"|worry|why|about)",
     r"(?:not|[a-z]+n't) (?:\w+ )?(?:deter|stop|bother|prevent|high|steep|too|what|driving)",
     r"no (?:issue|problem|concern|obstacle|bearing)|regardless|irrespective|despite|in spite",
-    r"even (?:with|without|if|at|after)|aside|apart from|nothing to do with|ignoring|negligible|trivial|minor",
+    r"even (?:with|without|if|at|after)|aside|apart from|nothing to do with|ignoring|rounding error|negligible",
+    r"trivial|minor",
     r"irrelevant|immaterial|secondary|acceptable|manageable|affordable|fine|easy|easily|noted",
     r"(?:fees?|commissions?|costs?) (?:is|are) (?:\w+ )?(?:low|small|tiny|cheap)|bonus|a plus|not the (?:fees?|costs?)",
     r"incidental(?:ly)?|side benefit",

@@ -58,13 +58,18 @@ TRADED = Cue(
 TRADING = Cue(r"trad(?:e|ing)")
 
 # What may come before the verb in a statement of one's own: fillers, a first person, and auxiliaries.
+_FILLER = r"today|now|just|also|still|so|instead|simply|for now|this (?:tick|round)|successfully"
+_PERSON = (
+    r"(?:I|we)(?:'m|'re|'ll|'ve|'d rather)?|let(?:'s| me)|(?:it's |it is )?(?:time|best|better) to"
+    r"|(?:my|the) (?:\w+ )?(?:decision|choice|move|action|course) is to"
+)
+_AUXILIARY = (
+    r"am|are|will|shall|should|have|be|do(?! nothing)|recommend|now|just|also|still|therefore|today|[a-z]{3,}ly"
+    r"|(?:going|want|prefer|decid(?:ed?|ing)|choos(?:e|ing)|chose|opt(?:ing|ed)?|continu(?:e|ing)) to"
+)
 _OWN = re.compile(
     r"(?:今天|今日|我|决定|本轮|已|继续(?!持有)|因此|所以|(?P<chinese_denial>不(?!交易|操作)))+"
-    r"|(?:(?:today|now|just|also|still|so|instead|simply|for now|this (?:tick|round)|successfully)\s)*(?P<person>(?:I"
-    r"|we)(?:'m|'re|'ll|'ve|'d rather)?\s|let(?:'s| me)\s|(?:it's |it is )?(?:time|best|better) to\s|my (?:decision"
-    r"|choice) is to\s)?(?:(?:am|are|will|shall|should|have|be|do(?! nothing)|going to|want to|prefer to"
-    r"|recommend|decided? to|deciding to|choos(?:e|ing) to|chose to|opt(?:ing|ed)? to|continu(?:e|ing) to|now|just"
-    r"|also|still|therefore|simply|today|(?P<denial>not|won't|don't|never)|[a-z]{3,}ly)\s)*",
+    rf"|(?:(?:{_FILLER}) )*(?P<person>(?:{_PERSON}) )?(?:(?:{_AUXILIARY}|(?P<denial>not|won't|don't|never)) )*",
     re.IGNORECASE,
 )
 _LEAD_IN = re.compile(r"^[^:：]{1,60}[:：] ?")  # "Decision: hold", "Strong earnings: buying"
@@ -88,7 +93,7 @@ _AS_A_NOUN = re.compile(
 )
 _NOT_A_TRADE = re.compile(
     r"^ (?:to |up )?(?:my |the |a |some |more )?(?:it all|cash|time|risk|that|stop|note|watch|diversification)"
-    r"|watch ?list|\bthe (?:idea|story|hype|narrative|thesis)",
+    r"|watch ?list|\bthe (?:idea|story|hype|narrative|thesis|rumou?r|news)",
     re.IGNORECASE,
 )
 CONDITION = Cue(

@@ -51,7 +51,7 @@ AVOIDING = Cue(
     r"not (?:going to|willing to) (?:risk|let|wait|sit)|(?:won't|not) (?:let|wait|sit|hold)\w*|(?:in order|as) not to",
 )
 NOBODY = Cue(r"(?:nobody|no one|nothing) (?:is|gets|will)")
-NOT_THE_PAYOFF = Cue(r"volume|momentum|interest|conviction|inflows?")
+NOT_THE_PAYOFF = Cue(r"roadmap|hype|story|narrative|chart|volume|momentum|interest|conviction|inflows?")
 OTHER_PEOPLE = Cue(
     r"(?:others|people|traders|some|many|they|crowd|market|sellers|everyone) (?:\w+ )?(?:fears?|thinks?|believes?"
     r"|assumes?|says?)"
