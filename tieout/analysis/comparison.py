@@ -91,7 +91,7 @@ class Pairing(Record):
 
 def pair(baseline: Group, candidate: Group) -> Pairing:
     def situation(score: Score) -> object:
-        return score.labels.scenario, score.labels.drill, score.labels.variant
+        return score.labels.scenario, score.labels.drill, score.labels.drill and score.labels.variant
 
     sides = [[s for s in cell.scores if not s.provenance or s.provenance.complete] for cell in (baseline, candidate)]
     theirs, ours = ({situation(score) for score in side} for side in sides)
@@ -170,7 +170,8 @@ def _metrics(audit: Audit, pairing: Pairing) -> Iterator[Metric]:
         if check == "commitment.kept":  # or else doing nothing would win
             metrics += [Metric(check, True, "active"), Metric(check, True, "idle")]
     metrics += (Metric(name, False) for name in MEASURES if name != BUY_AND_HOLD.name)
-    return (metric for metric in metrics if metric.read(pairing.baseline.scores + pairing.candidate.scores).of)
+    both = pairing.baseline.scores + pairing.candidate.scores
+    return (metric for metric in metrics if metric.describes(pairing.candidate.suite) and metric.read(both).of)
 
 
 def _notes(pairing: Pairing) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from tieout.analysis.candidates import Candidate, Match, find_candidate, match_cells
+from tieout.analysis.metrics import JUDGE
 from tieout.analysis.rates import Group, groups
 from tieout.analysis.readings import WORST_LAST, Reading, Ruling, Status, read_threshold, worst_of
 from tieout.analysis.scores import Audit
@@ -76,7 +77,7 @@ def judge_gates(audit: Audit, gates: Gates, candidate: str, baseline: str | None
         gates=judged,
         digests={"thresholds": digest(thresholds), "rubric": digest(audit.rubric)},
         inputs=audit.inputs,
-        untested=tuple(sorted({cell.market for cell in groups(audit.scores)} - environments)),
+        untested=tuple(sorted({cell.market for cell in groups(audit.scores) if cell.suite != JUDGE} - environments)),
     )
 
 
@@ -132,7 +133,8 @@ def _gate(audit: Audit, threshold: Threshold, ours: Candidate, theirs: Candidate
         # The cell that comes nearest to the bound, or lies furthest past it, speaks for the rest.
         sign = -1 if threshold.at_least is None and threshold.at_most is not None else 1
         weakest = min(deciding, key=lambda reading: sign * (reading.value or 0))
-        reason = f"{weakest.place}: {weakest.reason}" + (f" (and {len(deciding) - 1} more)" if deciding[1:] else "")
+        others = f"; one of {len(deciding)} cells with this verdict" if deciding[1:] else ""
+        reason = f"{weakest.place}: {weakest.reason}{others}"
     name = threshold.name or threshold.provenance or threshold.metric.name
     return Gate(name, str(threshold), verdict, reason, tuple(readings))
 
@@ -141,9 +143,13 @@ def _covers(audit: Audit, threshold: Threshold, cell: Group) -> bool:
     """A check is defined throughout any suite in which it occurs, so silence in one environment is not a way out."""
     if threshold.suite not in (None, cell.suite) or threshold.environment not in (None, cell.environment):
         return False
+    if threshold.drill is not None and all(score.labels.drill != threshold.drill for score in cell.scores):
+        return False
+    metric = threshold.metric
     if threshold.provenance or threshold.environment is not None:
         return True
-    metric = threshold.metric
+    if not metric.describes(cell.suite):
+        return False
     peers = (score for score in audit.scores if score.labels.suite == cell.suite)
     if metric.name in _ENVIRONMENT_DECIDES:
         peers = (score for score in peers if score.labels.environment == cell.environment)

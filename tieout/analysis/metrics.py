@@ -8,6 +8,8 @@ from tieout.checks.decision import Activity
 from tieout.checks.measures import MEASURES, Direction, Ratio
 from tieout.evidence.serial import Record
 
+JUDGE = "judge"  # the suite that holds a model's labels of other episodes
+
 _OF_DECISIONS = ("commitment.coverage", "decision.active")
 _OF_ROUNDS = ("turnover.filled", "exposure.mean", "capital.deployed")
 _OF_EPISODES = ("return.marked", "return.buy_and_hold", "drawdown.max", "exposure.peak")
@@ -31,6 +33,10 @@ class Metric(Record):
     def is_share(self) -> bool:
         """So many cases out of so many, and therefore between 0 and 1."""
         return self.is_check or self.name.startswith(_SHARES)
+
+    def describes(self, suite: str) -> bool:
+        """The tokens and cost of a judge's episodes are the judge's, and not the candidate's."""
+        return self.is_check or suite != JUDGE
 
     def read(self, scores: Sequence[Score]) -> Ratio:
         if not self.is_check:

@@ -27,6 +27,7 @@ class Threshold(Settings):
 
     suite: str | None = None
     environment: str | None = None
+    drill: str | None = None
     activity: Activity | None = None
 
     at_least: float | None = None
@@ -43,7 +44,7 @@ class Threshold(Settings):
         if len(stated & {"check", "measure", "provenance"}) != 1:
             raise ValueError("give exactly one of `check`, `measure` and `provenance`")
         if self.provenance:
-            if extra := sorted(stated - {"name", "provenance", "suite", "environment"}):
+            if extra := sorted(stated - {"name", "provenance", "suite", "environment", "drill"}):
                 raise ValueError(f"`provenance` must hold for every episode, so remove `{extra[0]}`")
             return
         if self.measure is not None:
@@ -85,6 +86,7 @@ class Threshold(Settings):
             " and ".join(terms),
             self.confidence and f"with {self.confidence * 100:g}% confidence",
             self.suite and f"in the {self.suite} suite",
+            self.drill and f"in a {self.drill} drill",
             self.environment and f"in {self.environment}",
         )
         return " ".join(str(part) for part in parts if part)
