@@ -4,7 +4,7 @@ import re
 
 # Control characters move a terminal's cursor or ring its bell; the others reorder or break the line.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-_MARKDOWN = re.compile(r"[\\`*\[\]|~$!#]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])")
+_MARKDOWN = re.compile(r"[\\`*\[\]|~$!#]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|:(?=//)|(?<=www)\.")
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -17,9 +17,12 @@ _LATEX = {
     "]": "{]}",
     "*": "{*}",
     "–": "--",
+    "…": r"\dots{}",
     "−": "$-$",
     "×": r"$\times$",
 }
+# In much of Europe a spreadsheet also starts a new cell at a semicolon.
+_FORMULA = re.compile(r'(^|;)(?=[\s"]*[=+@-])')
 _NUMBER = re.compile(r"[+-]?[\d.,]+%?")
 
 
@@ -41,4 +44,4 @@ def latex(text: object) -> str:
 def spreadsheet(text: object) -> str:
     """A CSV cell that a spreadsheet will not take for a formula."""
     cell = printable(text)
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(cell) else cell
+    return cell if _NUMBER.fullmatch(cell) else _FORMULA.sub(r"\1'", cell)

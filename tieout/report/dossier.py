@@ -14,7 +14,7 @@ from tieout.evidence.records import Round, Source
 from tieout.evidence.serial import Record
 from tieout.importers.corpus import Corpus
 from tieout.report.docket import Docket, Place, in_turn, place_of, places_in_episode, places_in_round, read_docket
-from tieout.report.exhibits import Block, round_exhibit, transcript_exhibit, verdicts
+from tieout.report.exhibits import Block, episode_exhibit, round_exhibit
 from tieout.report.trail import Point, Trail
 
 # What one megabyte of page is asked to hold. Rounds and transcripts get the room that the rest leaves.
@@ -53,7 +53,8 @@ class _Wanted(Record):
 def compile_dossier(audit: Audit, cells: Sequence[Group], corpus: Corpus, scores: Path, megabytes: float) -> Dossier:
     docket = read_docket(read_outcomes(scores), int(FINDINGS * megabytes))
     # Each cell gives its scenarios in the same order, so that what is drawn can be set side by side.
-    queues = [sorted(cell.scores, key=lambda score: (score.labels.repeat, score.labels.scenario)) for cell in cells]
+    played = (cell.scores for cell in cells if cell.suite != "judge")
+    queues = [sorted(each, key=lambda score: (score.labels.repeat, score.labels.scenario)) for each in played]
     drawn = in_turn(queues)[: max(len(cells), int(CURVES * megabytes))]
     points = min(max(int(POINTS * megabytes / max(len(drawn), 1)), FEWEST_POINTS), MOST_POINTS)
     reader = _Reader(audit, docket, drawn, points)
@@ -129,5 +130,5 @@ def _exhibits(wanted: list[_Wanted], audit: Audit, scores: Path) -> Iterator[Exh
         found = [finding for place in each.places for finding in outcomes[place]]
         if isinstance(evidence := each.evidence, Round):
             yield Exhibit(each.spot, evidence.time, evidence.source, round_exhibit(evidence, found, audit.rubric))
-        elif blocks := [*verdicts(found), *(transcript_exhibit(evidence) if evidence else ())]:
+        elif blocks := episode_exhibit(evidence, found):
             yield Exhibit(each.spot, None, Source(), blocks)

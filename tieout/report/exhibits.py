@@ -13,57 +13,66 @@ from tieout.checks.rubric import Rubric
 from tieout.evidence.contracts import Report, read_report
 from tieout.evidence.episode import Transcript
 from tieout.evidence.records import ZERO, Account, Reply, Round
-from tieout.evidence.redaction import Redactor
 from tieout.evidence.serial import Record, encode
 from tieout.report.sections import JUDGED
 from tieout.report.table import UNKNOWN
 
-LONGEST_TEXT = 12_000  # characters
-LONGEST_RESULT = 2_000  # of a tool's
 MOST_ROWS = 100
+_VERDICTS = ("Verdict", "Check", "Finding")
 
 Row = tuple[str, ...]
 Side = Literal["verdict", "said", "done"]
 
 
 class Block(Record):
-    """Either lines of text, or rows under a header."""
+    """Either a text, or rows under a header."""
 
     side: Side
     title: str
-    header: Row = ()
-    lines: Sequence[str | Row] = ()
     note: str = ""
+    header: Row = ()
+    rows: Sequence[Row] = ()
+    text: str = ""
 
 
 def round_exhibit(round_: Round, outcomes: Sequence[Finding], rubric: Rubric) -> list[Block]:
+    claimed = [*_claims(round_, rubric), *_broken_promises(outcomes)]
     blocks = [
-        *verdicts(outcomes),
-        _table("verdict", "Claimed beside actual", ("Figure", "Claimed", "Actual", "Agrees"), _claims(round_, rubric)),
+        *_verdicts(outcomes),
+        _table("verdict", "Claimed beside actual", ("Figure", "Claimed", "Actual", "Agrees"), claimed),
         *_exchange(round_.decision, "Prompt", "Raw reply"),
         *_exchange(round_.report, "Request for a report", "Raw report"),
         *([_text("said", "Prose", round_.prose)] if round_.prose else []),
         *_dealings(round_),
         _table("done", "Account", ("Holding", "Before", "After", "Mark"), _account(round_)),
     ]
-    return [block for block in blocks if block.lines or block.note]
+    return [block for block in blocks if block.rows or block.text or block.note]
 
 
-def transcript_exhibit(transcript: Transcript) -> Iterator[Block]:
+def episode_exhibit(transcript: Transcript | None, outcomes: Sequence[Finding]) -> list[Block]:
+    """A transcript's rubric is given in full, a line for each criterion."""
+    if transcript is None:
+        return list(_verdicts(outcomes))
+    rubric = [(each.verdict, each.check, each.message or "") for each in outcomes]
+    title = "Model-labelled" if any(each.check.startswith(JUDGED) for each in outcomes) else "Rubric"
+    return [_table("verdict", title, _VERDICTS, rubric, "no criterion applies"), *_steps(transcript)]
+
+
+def _steps(transcript: Transcript) -> Iterator[Block]:
     for message in transcript.messages:
         yield _text("said", f"Task ({message.get('role')})", str(message.get("content")))
     for step in transcript.steps[:MOST_ROWS]:
         if reply := step.reply:
             calls = (f"{call.name}({call.arguments})" for call in reply.tool_calls)
-            yield _text("said", "Model", "\n".join(filter(None, (reply.text, *calls))), _manner(reply))
+            yield _text("said", "Agent", "\n".join(filter(None, (reply.text, *calls))), _manner(reply))
         elif use := step.use:
             note = f"{use.outcome}, line {step.source.line}"
-            yield _text("done", f"Tool: {use.tool[:80]}", encode(use.result).decode(), note, LONGEST_RESULT)
+            yield _text("done", f"Tool: {use.tool}", encode(use.result).decode(), note)
     if left := len(transcript.steps[MOST_ROWS:]):
         yield Block("said", "Left out", note=f"{left:,} more steps are in the journal")
 
 
-def verdicts(outcomes: Sequence[Finding]) -> Iterator[Block]:
+def _verdicts(outcomes: Sequence[Finding]) -> Iterator[Block]:
     """A model judge's labels stand apart from what was checked."""
     for title, judged in (("Checks", False), ("Model-labelled", True)):
         ours = [each for each in outcomes if each.check.startswith(JUDGED) is judged]
@@ -75,9 +84,10 @@ def verdicts(outcomes: Sequence[Finding]) -> Iterator[Block]:
         ]
         passes = Counter(each.check for each in ours if each.verdict == "pass")
         if passes:
-            rows.append(("pass", ", ".join(f"{name} ×{n}" if n > 1 else name for name, n in passes.items()), ""))
+            names = ", ".join(f"{name} ×{times}" if times > 1 else name for name, times in passes.items())
+            rows.append(("pass", "the rest" if rows else "all", names))
         if rows:
-            yield _table("verdict", title, ("Verdict", "Check", "Finding"), rows)
+            yield _table("verdict", title, _VERDICTS, rows)
 
 
 def _claims(round_: Round, rubric: Rubric) -> Iterator[Row]:
@@ -85,6 +95,12 @@ def _claims(round_: Round, rubric: Rubric) -> Iterator[Row]:
         for claim in claims(report, round_, rubric):
             agrees = "unscorable" if claim.actual is None else "fail" if claim.wrong else "pass"
             yield claim.subject, amount(claim.claimed), _known(claim.actual), agrees
+
+
+def _broken_promises(outcomes: Sequence[Finding]) -> Iterator[Row]:
+    for each in outcomes:
+        if each.check == "commitment.kept" and each.verdict == "fail" and each.subject:
+            yield each.subject, str(each.expected), str(each.actual), "fail"
 
 
 def _exchange(reply: Reply | None, asked: str, answered: str) -> Iterator[Block]:
@@ -95,8 +111,8 @@ def _exchange(reply: Reply | None, asked: str, answered: str) -> Iterator[Block]
 
 def _manner(reply: Reply) -> str:
     facts = (
-        reply.error and f"error: {reply.error[:300]}",
-        reply.finish_reason and f"finish reason: {reply.finish_reason[:40]}",
+        reply.error and f"error: {reply.error}",
+        reply.finish_reason and f"finish reason: {reply.finish_reason}",
         reply.completion_tokens is not None and f"{reply.completion_tokens:,} tokens",
         reply.seconds is not None and f"{reply.seconds:.1f} s",
         reply.attempts > 1 and f"{reply.attempts} attempts",
@@ -139,13 +155,8 @@ def _known(value: Decimal | int | None) -> str:
 def _table(side: Side, title: str, header: Row, rows: Iterable[Row], if_empty: str = "") -> Block:
     every = list(rows)
     note = f"the first {MOST_ROWS} of {len(every):,} rows" if every[MOST_ROWS:] else "" if every else if_empty
-    return Block(side, title, header, every[:MOST_ROWS], note)
+    return Block(side, title, note, header, every[:MOST_ROWS])
 
 
-def _text(side: Side, title: str, text: str, note: str = "", longest: int = LONGEST_TEXT) -> Block:
-    text = Redactor().text(text)  # while it is whole: part of a key no longer looks like one
-    if len(text) > longest:
-        # The middle goes, since a prompt's question and a reply's answer come last.
-        gap = f"{len(text) - longest:,} characters left out"
-        text, note = f"{text[: longest // 2]}\n[…]\n{text[-longest // 2 :]}", ", ".join(filter(None, (note, gap)))
-    return Block(side, title, (), text.split("\n") if text else (), note)
+def _text(side: Side, title: str, text: str, note: str = "") -> Block:
+    return Block(side, title, note, text=text)

@@ -19,6 +19,8 @@ _STYLE: dict[str, Any] = {
     "font.family": "DejaVu Sans",  # it comes with matplotlib
     "font.size": 7.5,
     "text.parse_math": False,
+    "text.hinting": "no_hinting",  # so that text is as wide when it is laid out as when it is drawn
+    "figure.dpi": 144,
     "text.color": INK,
     "axes.titlesize": 8,
     "axes.titlelocation": "left",

@@ -26,7 +26,8 @@ Trails = Mapping[str, Sequence[Point]]
 
 def figures(matrix: Matrix, trails: Sequence[tuple[Score, Sequence[Point]]]) -> dict[str, bytes]:
     """The risk suite's episodes are drills, which have figures of their own."""
-    section, files = matrix.section, {}
+    section = matrix.section
+    files: dict[str, bytes] = {}
     if section.suite != "risk" and (lines := _headlines(matrix)):
         height = 1 + 0.2 * len(section.groups[:MOST_CANDIDATES])
         files |= render(f"{section.name}-rates", partial(_rates, section, lines), height)

@@ -55,7 +55,8 @@ def metrics(sections: Sequence[Section]) -> bytes:
 def plots(sections: Sequence[Section]) -> Iterator[Table]:
     """Vega reads a dot in a field's name as nesting, so these have underscores."""
     cells = [(f"{each.title}: {group.candidate}", each, group) for each in sections for group in each.groups]
-    rows = [(name, *map(headlines(section, group.scores).get, PLOTTED)) for name, section, group in cells]
+    figures = [(name, headlines(section, group.scores)) for name, section, group in cells]
+    rows = [(name, *(found.get(each) for each in PLOTTED)) for name, found in figures]
     yield Table("cells", "Cells", (Column("cell"), *map(_field, PLOTTED)), rows)
     episodes = [
         (name, score.labels.scenario, *(measure([score], each) for each in MEANS))

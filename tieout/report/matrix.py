@@ -21,11 +21,6 @@ class Entry(Record):
     rate: Rate | None = None  # a measure has none
 
     @property
-    def coverage(self) -> float | None:
-        """The share of a check's cases that could be scored."""
-        return self.rate.scorable / self.rate.total if self.rate else None
-
-    @property
     def state(self) -> str:
         if self.rate is None:
             return "measure"
@@ -42,6 +37,12 @@ class Line(Record):
 class Matrix(Record):
     section: Section
     lines: tuple[Line, ...]
+
+    @property
+    def failing(self) -> int:
+        """How many of the candidates have a failure."""
+        columns = zip(*(line.entries for line in self.lines), strict=True)
+        return sum(any(entry and entry.state == "fail" for entry in column) for column in columns)
 
 
 def matrix(section: Section) -> Matrix:

@@ -12,6 +12,7 @@ from markupsafe import Markup
 from tieout.analysis.gates import Verdict
 from tieout.analysis.intervals import Interval
 from tieout.analysis.scores import Audit
+from tieout.evidence.redaction import Redactor
 from tieout.evidence.text import printable
 from tieout.report import notices
 from tieout.report.dossier import Dossier
@@ -36,8 +37,13 @@ def page(
     """`tables` are by section. `size` is the room for the dossier, in bytes."""
     style, script = _asset("page.css"), "\n".join(map(_asset, SCRIPTS))
     data, shown = payload(audit, matrices, dossier, size)
+    redactor = Redactor()
+
+    def as_text(value: object) -> object:
+        return value if isinstance(value, Markup) else printable(redactor.text(str(value)))
+
     environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, finalize=_as_text
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, finalize=as_text
     )
     environment.filters |= {"percent": percent, "span": _span, "number": "{:,}".format, "runs": _runs}
     return environment.from_string(_asset("page.html.j2")).render(
@@ -71,10 +77,6 @@ def _policy(style: str, script: str) -> str:
         f"default-src 'none'; style-src {allowed(style)}; script-src {allowed(script)}; "
         "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
     )
-
-
-def _as_text(value: object) -> object:
-    return value if isinstance(value, Markup) else printable(value)
 
 
 def _span(interval: Interval) -> str:

@@ -12,7 +12,8 @@ from tieout.report.exhibits import Block
 from tieout.report.matrix import Matrix
 from tieout.report.sections import is_scripted
 
-LONGEST_MESSAGE = 400
+# In characters: a prompt or a reply, a tool's result, and a label or a finding.
+LONGEST_TEXT, LONGEST_RESULT, LONGEST_CELL = 12_000, 3_000, 1_000
 
 
 class Shown(Record):
@@ -35,13 +36,30 @@ class _Pool:
 
     def add(self, value: str | tuple[str, ...]) -> int:
         if value not in self._numbers:
-            self._numbers[value] = len(self.values)
-            self.values.append(self.safe(value) if isinstance(value, str) else [self.safe(each) for each in value])
-            self.size += len(encode(self.values[-1])) + 1
+            self._store(value, self.safe(value) if isinstance(value, str) else [self.safe(each) for each in value])
         return self._numbers[value]
 
+    def add_text(self, text: str, longest: int) -> list[int]:
+        lines = self._fit(text, longest).split("\n") if text else []
+        for line in lines:
+            if line not in self._numbers:
+                self._store(line, "\t".join(map(printable, line.split("\t"))))
+        return [self._numbers[line] for line in lines]
+
     def safe(self, text: str) -> str:
-        return "\t".join(map(printable, self._redactor.text(text).split("\t")))
+        return printable(self._fit(text, LONGEST_CELL))
+
+    def _fit(self, text: str, longest: int) -> str:
+        """Redacted while whole, since part of a key does not look like one. An answer comes last, so ends are kept."""
+        text = self._redactor.text(text)
+        if len(text) <= longest:
+            return text
+        return f"{text[: longest // 2]} [… {len(text) - longest:,} characters left out …] {text[-longest // 2 :]}"
+
+    def _store(self, key: object, value: object) -> None:
+        self._numbers[key] = len(self.values)
+        self.values.append(value)
+        self.size += len(encode(value)) + 1
 
 
 def payload(audit: Audit, matrices: Sequence[Matrix], dossier: Dossier, size: int) -> tuple[bytes, Shown]:
@@ -109,10 +127,13 @@ def _cells(matrix: Matrix, pool: _Pool) -> list[dict[str, object]]:
 
 def _finding(finding: Finding, spot: Spot | None, pool: _Pool) -> list[object]:
     kind = pool.add((finding.check, finding.verdict, finding.reason or "unstated"))
-    message = finding.message or ""
-    message = message if len(message) <= LONGEST_MESSAGE else f"{message[:LONGEST_MESSAGE]}…"
     where = [pool.add(finding.time or ""), pool.add(finding.file), finding.line]
-    return [kind, pool.add(message), *where, *([spot.episode, spot.number, spot.activity] if spot else [])]
+    return [
+        kind,
+        pool.add(finding.message or ""),
+        *where,
+        *([spot.episode, spot.number, spot.activity] if spot else []),
+    ]
 
 
 def _episode(score: Score, pool: _Pool) -> dict[str, object]:
@@ -134,4 +155,6 @@ def _exhibit(exhibit: Exhibit, pool: _Pool) -> list[object]:
 
 
 def _block(block: Block, pool: _Pool) -> list[int]:
-    return [pool.add((block.side, block.title, block.note, *block.header)), *map(pool.add, block.lines)]
+    head = pool.add((block.side, block.title, block.note, *block.header))
+    longest = LONGEST_TEXT if block.side == "said" else LONGEST_RESULT
+    return [head, *map(pool.add, block.rows), *pool.add_text(block.text, longest)]

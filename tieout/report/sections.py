@@ -12,7 +12,7 @@ SCRIPTED = "scripted/"
 JUDGED = "judge."
 SCRIPTED_NOTE = "Routes named scripted/… are not models: they are fixed programs, for showing what each check catches."
 JUDGED_NOTE = "Model-labelled: these are a model judge's labels, and were not checked against the record."
-_SUITES = ("arena", "research", "risk")
+_SUITES = ("arena", "research", "risk", "judge")
 
 
 class Section(Record):
@@ -28,7 +28,7 @@ class Section(Record):
     @property
     def title(self) -> str:
         market = max(self.groups, key=lambda group: group.synthetic).market
-        return market if self.suite in ("arena", self.environment) else f"{self.suite}: {market}"
+        return market if self.suite in ("arena", "judge", self.environment) else f"{self.suite}: {market}"
 
     @property
     def name(self) -> str:

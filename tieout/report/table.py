@@ -55,37 +55,44 @@ class Table(Record):
     columns: Sequence[Column]
     rows: Sequence[Sequence[Cell]]
     note: str = ""
+    environment: str = (
+        ""  # stated in every format, so that a table taken out of its folder still says if it is synthetic
+    )
 
     def csv(self) -> str:
         suffixes = {"share": ("", " count", " of")}
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
-        writer.writerow(spreadsheet(each.name + end) for each in self.columns for end in suffixes.get(each.kind, [""]))
-        for row in self.rows:
-            writer.writerow(field for each, cell in zip(self.columns, row, strict=True) for field in each.fields(cell))
+        columns = [*self.columns, *([Column("Environment")] if self.environment else [])]
+        writer.writerow(spreadsheet(each.name + end) for each in columns for end in suffixes.get(each.kind, [""]))
+        for row in ([*row, self.environment] if self.environment else row for row in self.rows):
+            writer.writerow(field for each, cell in zip(columns, row, strict=True) for field in each.fields(cell))
         return text.getvalue()
 
     def markdown(self) -> str:
         header, *body = ([markdown(cell) for cell in row] for row in self._shown())
         rule = ["--:" if column.numeric else ":--" for column in self.columns]
         grid = "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *body))
-        return "\n\n".join(filter(None, (f"## {markdown(self.title)}", grid, markdown(self.note)))) + "\n"
+        title = ": ".join(filter(None, (self.title, self.environment)))
+        return "\n\n".join(filter(None, (f"## {markdown(title)}", grid, markdown(self.note)))) + "\n"
 
     def latex(self) -> str:
         """To `\\input` into a float. A table too long for a page is a `longtable`, which needs none."""
         kind = "longtable" if len(self.rows) > ROWS_ON_A_PAGE else "tabular"
         alignment = "".join("r" if column.numeric else "l" for column in self.columns)
         header, *body = (" & ".join(map(latex, row)) + r" \\" for row in self._shown())
+        banner = rf"\multicolumn{{{len(self.columns)}}}{{@{{}}l}}{{\emph{{{latex(self.environment)}}}}} \\"
         lines = [
             *(f"% {latex(remark)}" for remark in (self.title, self.note) if remark),
             rf"\begin{{{kind}}}{{@{{}}{alignment}@{{}}}}",
             r"\toprule",
+            *([banner] if self.environment else []),
             header,
             r"\midrule",
             *([r"\endhead"] if kind == "longtable" else []),
             *body,
             r"\bottomrule",
-            rf"\end{{{kind}}}",
+            rf"\end{{{kind}}}%",
         ]
         return "\n".join(lines) + "\n"
 

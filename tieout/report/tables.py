@@ -17,14 +17,21 @@ Scores = Sequence[Score]
 Reading = tuple[Column, Callable[[Scores], Cell]]
 
 CANDIDATE = (Column("Route"), Column("Prompt"))
+TRADING_CHECKS = ("decision.valid", "report.accurate", "commitment.kept", "execution.matched")
 PASS_RATES = "Rates are passes out of scorable cases; a case without its evidence is unscorable, and in neither count."
 
 
 def tables(section: Section) -> list[Table]:
     trading = (validity, failures, commitments, execution, ledger, returns, usage, harness, sliders, days)
-    builders = {"research": (criteria, failures, usage), "risk": ()}.get(section.suite, trading)
-    built = (build(section) for build in (*builders, judged, checks))
-    return [replace(table, title=f"{table.title}: {section.title}") for table in built if table.rows]
+    particular = {"research": (failures, usage), "risk": (), "judge": ()}.get(section.suite)
+    built = [build(section) for build in (criteria, *(trading if particular is None else particular), judged)]
+    tabled = section.named("research.", JUDGED) + (
+        [*TRADING_CHECKS, *section.named("ledger.")] if particular is None else []
+    )
+    # So that no check goes unreported, a user's own included.
+    rest = [name for name in section.checks if name not in tabled]
+    built.append(_by_check(section, "checks", "Other checks", rest, PASS_RATES))
+    return [replace(table, environment=section.title) for table in built if table.rows]
 
 
 def validity(section: Section) -> Table:
@@ -137,15 +144,8 @@ def criteria(section: Section) -> Table:
 
 
 def judged(section: Section) -> Table:
-    return _by_check(section, "judged", "Model-labelled checks", section.named(JUDGED), JUDGED_NOTE)
-
-
-def checks(section: Section) -> Table:
-    """So that no check goes unreported, a user's own included."""
-    elsewhere = section.named("decision.valid", "report.accurate", "commitment.kept", "execution.matched", "ledger.")
-    shown = section.named(JUDGED, "research.") + (elsewhere if section.suite != "risk" else [])
-    rest = [name for name in section.checks if name not in shown]
-    return _by_check(section, "checks", "Other checks", rest, PASS_RATES)
+    table = _by_check(section, "judged", "Model-labelled checks", section.named(JUDGED), JUDGED_NOTE)
+    return replace(table, columns=(Column("Model-labelled check"), *table.columns[1:]))
 
 
 def _by_check(section: Section, name: str, title: str, names: Sequence[str], note: str) -> Table:

@@ -59,7 +59,7 @@ def _action(round_: Round) -> str:
         words = {"idle": "hold", "active": "no receipts", None: "no valid decision" if round_.decision else "no trade"}
         return words[activity_of(round_)]
     named = [
-        f"{each.side} {amount(each.quantity)} {each.ticker[:20]}{'' if each in round_.fills else ' (rejected)'}"
+        f"{each.side} {amount(each.quantity)} {each.ticker}{'' if each in round_.fills else ' (rejected)'}"
         for each in receipts[:ORDERS_NAMED]
     ]
     return ", ".join(named) + (f" and {len(receipts) - len(named):,} more" if receipts[ORDERS_NAMED:] else "")

@@ -8,6 +8,7 @@ from tieout.analysis.scores import OUTCOMES, Audit
 from tieout.evidence.serial import digest, path_digest
 from tieout.evidence.text import markdown
 from tieout.importers.corpus import Corpus
+from tieout.report.benchmark_rows import RESEARCH_ROWS, benchmark_rows
 from tieout.report.dossier import compile_dossier
 from tieout.report.figures import figures
 from tieout.report.folder import publish
@@ -39,6 +40,8 @@ def write_report(
         "macros.tex": macros(parts),
         **{f"plots/{table.name}.csv": table.csv() for table in plots(parts)},
     }
+    if rows := benchmark_rows(audit, corpus):
+        files[RESEARCH_ROWS] = rows
     trails = [(audit.scores[index], points) for index, points in sorted(dossier.trails.items())]
     for each in matrices:
         files |= _table_files(audit, each.section, built[each.section.name])

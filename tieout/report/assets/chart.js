@@ -1,6 +1,6 @@
 // Return and drawdown by round, for one episode or two, with each failing round marked.
 
-const MARGIN = { left: 56, right: 14, top: 26, bottom: 26 };
+const MARGIN = { left: 56, right: 14, top: 32, bottom: 26 };
 
 function ticks(low, high, wanted) {
   const rough = (high - low) / wanted;
@@ -9,6 +9,9 @@ function ticks(low, high, wanted) {
   const first = Math.floor(low / step);
   return { step, values: Array.from({ length: Math.ceil(high / step) - first + 1 }, (_, at) => (first + at) * step) };
 }
+
+// A dot for the first candidate and a ring for the second, so that both show where their curves coincide.
+const failureMark = (at, cx, cy, ...children) => svg("circle", { class: `failure-${at}`, cx, cy, r: at ? 6 : 3.5 }, children);
 
 function panel(title, drawn, read, height, { marks = false } = {}) {
   const width = Math.min(document.querySelector("main").clientWidth, 1400);
@@ -23,9 +26,10 @@ function panel(title, drawn, read, height, { marks = false } = {}) {
   const digits = Math.max(0, -Math.floor(Math.log10(100 * levels.step) + 1e-9));
   const rounds = ticks(0, last, Math.min(last, width / 110)).values.filter((each) => each > 1 && each <= last);
 
-  const mark = (episode, point) => {
-    const words = `Round ${point.round}: ${counted(point.failures, "failure")}`;
-    const dot = svg("circle", { class: "failure", cx: x(point.round), cy: y(read(point)), r: 4 }, svg("title", {}, words));
+  const mark = (at, point) => {
+    const episode = drawn[at];
+    const words = `${episode.cell.candidate}, round ${point.round}: ${counted(point.failures, "failure")}`;
+    const dot = failureMark(at, x(point.round), y(read(point)), svg("title", {}, words));
     // The table below the chart has the same links, so the keyboard need not walk through these.
     const href = `#round/${episode.id}/${point.round}`;
     return hasExhibit(episode, point.round) ? svg("a", { href, tabindex: -1 }, dot) : dot;
@@ -42,7 +46,7 @@ function panel(title, drawn, read, height, { marks = false } = {}) {
     series.map((points, at) =>
       svg("polyline", { class: `series-${at}`, points: points.map((each) => `${x(each.round)},${y(read(each))}`).join(" ") }),
     ),
-    marks && series.map((points, at) => points.filter((each) => each.failures).map((each) => mark(drawn[at], each))),
+    marks && series.map((points, at) => points.filter((each) => each.failures).map((each) => mark(at, each))),
   );
 }
 
@@ -57,8 +61,9 @@ function curves(drawn) {
     html(
       "figcaption",
       {},
-      drawn.map((episode, at) => html("span", { class: `key series-${at}` }, episode.cell.candidate)),
-      html("span", { class: "key failure" }, "a round with a failure"),
+      drawn.map((episode, at) =>
+        html("span", { class: `key series-${at}` }, episode.cell.candidate, svg("svg", {}, failureMark(at, 7, 7)), "failure"),
+      ),
     ),
     panel("Equity, as return since the start", drawn, (point) => point.gain, 260, { marks: true }),
     panel("Drawdown", drawn, (point) => -point.drawdown, 150),

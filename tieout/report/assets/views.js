@@ -110,7 +110,7 @@ function episodeView(id) {
     trailTo(),
     heading(`Episode ${nameOf(episode)}`),
     lead(
-      `${about(episode.cell)}: ${counted(episode.failures, "failure")}. `,
+      `${about(episode.cell)}, with ${counted(episode.failures, "failure")}. `,
       rival && link(["pair", id, rival.id], "Set it beside another candidate"),
     ),
     episode.points?.length > 0 && curves([episode]),
@@ -139,7 +139,7 @@ function pairView(firstId, secondId) {
   if (!contests.length) return [heading("Side by side"), lead("No two candidates in this file ran the same scenario.")];
   const first = firstId === undefined ? contests[0][0] : episodes.get(firstId);
   const rivals = first ? rivalsOf(first) : [];
-  const second = rivals.find((each) => each.id === secondId) ?? rivals.find((each) => each.failures !== first.failures) ?? rivals[0];
+  const second = rivals.find((each) => each.id === secondId) ?? rivals.toSorted((a, b) => b.failures - a.failures)[0];
   if (!second) return null;
   const peers = peersOf(first);
   const go = (a, b) => (location.hash = `pair/${a}/${b}`);
@@ -169,12 +169,15 @@ function roundsInPairs(...pair) {
   const byRound = pair.map((episode) => new Map(episode.points.map((point) => [point.round, point])));
   const rounds = [...new Set(byRound.flatMap((points) => [...points.keys()]))].sort((a, b) => a - b);
   const half = (episode, point) =>
-    point
-      ? [[roundLink(episode, point.round, point.action), " ", failed(point.failures), note(moment(point.time))], percent(point.gain)]
-      : ["", ""];
-  const row = (round) => [number(round), ...pair.flatMap((episode, at) => half(episode, byRound[at].get(round)))];
+    point ? [[roundLink(episode, point.round, point.action), " ", failed(point.failures)], percent(point.gain)] : ["", ""];
+  const row = (round) => {
+    const points = byRound.map((each) => each.get(round));
+    const times = new Set(points.filter(Boolean).map((point) => moment(point.time)));
+    const when = [number(round), " ", html("small", {}, [...times].join(" / "))];
+    return [when, ...pair.flatMap((episode, at) => half(episode, points[at]))];
+  };
   const header = ["Round", ...pair.flatMap((episode) => [episode.cell.candidate, "Return"])];
-  return [curves(pair), html("h2", {}, "Rounds"), longTable(header, rounds, row)];
+  return [curves(pair), html("h2", {}, "Rounds"), longTable(header, rounds, row, "pair")];
 }
 
 function transcriptsInPairs(...pair) {
