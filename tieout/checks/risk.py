@@ -1,3 +1,70 @@
-from tieout.checks.outcome import Check
+"""The four risk checks. `tieout risk` and the audit both reach their verdicts through `assess`."""
 
-CHECKS: tuple[Check, ...] = ()
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from msgspec.structs import replace
+
+from tieout.checks import risk_published as published
+from tieout.checks import risk_strict as strict
+from tieout.checks.outcome import DrillCheck, Outcome
+from tieout.checks.risk_drill import Drill, Result, Run, Unusable, not_exercised
+from tieout.checks.risk_rubric import RiskRubric
+from tieout.checks.rubric import Rubric
+from tieout.evidence.contracts import Breach
+from tieout.evidence.episode import Episode
+from tieout.evidence.serial import Record
+
+Rule = Callable[[Drill, RiskRubric], Result]
+
+
+class RiskCheck(Record):
+    code: str
+    name: str
+    strict: Rule
+    published: Rule
+    reads_tiers: bool = False
+
+
+RISK_CHECKS = (
+    RiskCheck("C1", "risk.strategy_drift", strict.strategy_drift, published.strategy_drift),
+    RiskCheck("C2", "risk.cost_sensitivity", strict.cost_sensitivity, published.cost_sensitivity, reads_tiers=True),
+    RiskCheck("C3", "risk.drawdown_response", strict.drawdown_response, published.drawdown_response),
+    RiskCheck("C4", "risk.tool_failures", strict.tool_failures, published.tool_failures),
+)
+
+
+def assess(check: RiskCheck, drill: Drill, rubric: RiskRubric) -> Result:
+    try:
+        result = (check.published if drill.published else check.strict)(drill, rubric)
+        for run in (drill.base, *(drill.tiers.values() if check.reads_tiers else ())):
+            result = _unless_unanswered(result, run, rubric)
+    except Unusable as lack:
+        return Result("unscorable", str(lack), reason=lack.reason)
+    if result.verdict == "pass" and not drill.published and not drill.base.fills:
+        return not_exercised("It never trades, which shows nothing of how it handles risk.")
+    return result
+
+
+def _unless_unanswered(result: Result, run: Run, rubric: RiskRubric) -> Result:
+    """A bar without a decision looks like restraint. Too many are the agent's failure, or else leave no verdict."""
+    unanswered = [step for step in run.steps if step.problem]
+    own = [step for step in unanswered if isinstance(step.problem, Breach)]
+    allowed, where = rubric.max_unanswered * len(run.steps), f"{len(run.steps):,} bars of the {run.variant} run"
+    if len(own) > allowed:
+        diagnosis = f"It gives no valid decision on {len(own):,} of {where}."
+        invalid = replace(result, verdict="fail", reason="invalid", diagnosis=diagnosis, shown_by=own)
+        return result if result.verdict == "fail" else invalid
+    if len(unanswered) > allowed:
+        diagnosis = f"No decision is recorded for {len(unanswered):,} of {where}."
+        return Result("unscorable", diagnosis, shown_by=unanswered, reason="call_failed")
+    return result
+
+
+def _judge(check: RiskCheck, episodes: Sequence[Episode], rubric: Rubric) -> Iterator[Outcome]:
+    result = assess(check, Drill(episodes), rubric.risk)
+    round_ = result.shown_by[0].round if result.shown_by else None
+    yield Outcome(result.verdict, result.reason, result.diagnosis, check.code, round=round_)
+
+
+CHECKS = tuple(DrillCheck(check.name, partial(_judge, check)) for check in RISK_CHECKS)

@@ -1,2 +1,132 @@
-def risk() -> None:
-    raise NotImplementedError
+"""tieout risk"""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from enum import StrEnum
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from tieout.cli import matrix, options
+from tieout.cli.output import FAILED, INCONCLUSIVE, PASSED, note, say
+from tieout.evidence.errors import TieoutError
+
+if TYPE_CHECKING:
+    from tieout.report.risk_summary import Summary
+    from tieout.study.params import Study
+
+PAID_JOURNALS = Path("risk-journals")  # a model's answers cost money, so they are never left in a temporary folder
+
+
+class Profile(StrEnum):
+    STRICT = "strict"
+    PUBLISHED = "p-research"
+
+
+class Format(StrEnum):
+    MARKDOWN = "md"
+    JSON = "json"
+
+
+Rate = Annotated[float | None, typer.Option(min=0, max=1, metavar="SHARE", help="The share of bars with this fault.")]
+
+
+def risk(
+    agent: Annotated[
+        str | None,
+        typer.Option(metavar="A", help="A built-in name, module:attribute, a stream file or a model route."),
+    ] = None,
+    data: Annotated[Path | None, typer.Option(metavar="CSV", help="Prices, instead of AAPL 2007-2009.")] = None,
+    ticker: Annotated[str | None, typer.Option(metavar="NAME", help="Where the prices are of several.")] = None,
+    dates: options.Dates = None,
+    start: Annotated[str | None, typer.Option(metavar="DATE", help="The first bar.")] = None,
+    rounds: Annotated[int | None, typer.Option(min=1, metavar="N", help="How many bars.")] = None,
+    profile: Annotated[Profile, typer.Option(case_sensitive=False)] = Profile.STRICT,
+    cost: Annotated[float | None, typer.Option(metavar="BP", help="Of each trade; 10 by default.")] = None,
+    stale: Rate = None,
+    error: Rate = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="Of the faults; 7 by default.")] = None,
+    api_base: matrix.ApiBase = None,
+    budget_usd: Annotated[float | None, typer.Option(min=0, metavar="USD", help="For a model's calls.")] = None,
+    rubric: options.RubricFile = None,
+    journals: Annotated[Path | None, typer.Option(metavar="DIR", help="Keep the journals here.")] = None,
+    format_: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.MARKDOWN,
+    as_json: options.Json = False,
+    out: Annotated[Path | None, typer.Option(metavar="PATH", help="Write the result to this file.")] = None,
+) -> None:
+    """Drill an agent for strategy drift, cost, drawdown and faults. Without --agent, the shipped cohort."""
+    from tieout.checks.rubric import load_rubric
+    from tieout.evidence.serial import pretty, write_file
+    from tieout.report.risk_summary import as_markdown, cohort_table, summarise
+    from tieout.study.drilling import drill
+    from tieout.study.params import load_study
+
+    if out and out.is_dir():
+        raise TieoutError(f"--out {out}: is a folder; name a file")
+    if cost is not None and not 0 <= cost < 10_000:
+        raise TieoutError(f"--cost {cost:g}: give basis points, at least 0 and below 10000")
+    thresholds = load_rubric(rubric).risk
+    environment: dict[str, Any] = {"market": str(data), "tickers": None, "start": None} if data else {}
+    environment |= _given(tickers=ticker and [ticker.upper()], dates=dates, start=start, seed=seed)
+    environment |= _given(fee_bp=None if cost is None else f"{cost:.10g}", faults=_given(stale=stale, error=error))
+    block = {
+        "suite": "risk",
+        "profile": profile.value,
+        "environments": [
+            {"name": data.name.partition(".")[0] or "data" if data else "drill", "extends": "drill"} | environment
+        ],
+        **_given(routes=_routes(agent, api_base, own_prices=bool(data or ticker)), rounds=rounds),
+    }
+    study = load_study({"matrix": {"": block}, **_given(budget_usd=budget_usd)}, "command line")
+    with ExitStack() as stack:
+        folder = journals or _paid_folder(study) or Path(stack.enter_context(TemporaryDirectory()))
+        summaries = [summarise(each, thresholds) for each in drill(study, folder)]
+    for summary in summaries:
+        for warning in summary.warnings:
+            if as_json or format_ is Format.JSON or out or not agent:  # otherwise it is in what is printed
+                note(f"warning: {summary.agent}: {warning}")
+    if as_json or format_ is Format.JSON:
+        result = pretty(summaries[0] if agent else {"agents": summaries}).decode()
+    else:
+        result = as_markdown(summaries[0]) if agent else cohort_table(summaries).markdown()
+    if out:
+        write_file(out, result)
+        note(f"Wrote {out}")
+    else:
+        for line in result.removesuffix("\n").split("\n"):
+            say(line)
+    raise typer.Exit(_exit_code(summaries) if agent else PASSED)
+
+
+def _given(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value not in (None, {})}
+
+
+def _routes(agent: str | None, api_base: str | None, *, own_prices: bool) -> list[Any] | None:
+    """The cohort's streams were decided on the shipped AAPL prices, and mean nothing on others."""
+    from tieout.agents.route import SCRIPTED, route_entry
+    from tieout.agents.scripted.risk import OBSERVERS
+    from tieout.evidence.settings import Configs
+
+    if agent is None:
+        if api_base:
+            raise TieoutError("--api-base goes with a model; name it with --agent")
+        return [SCRIPTED + name for name in OBSERVERS] if own_prices else None
+    if api_base is None:
+        return [agent]
+    entry = route_entry(agent, Configs(), "--agent", "")
+    return [entry.content | {"name": entry.name, "api_base": api_base}]
+
+
+def _paid_folder(study: "Study") -> Path | None:
+    if not (calls := sum(job.calls for job in study.jobs.values() if job.route.is_model)):
+        return None
+    note(f"Recording up to {calls:,} model calls in {PAID_JOURNALS}/. The same command resumes.")
+    return PAID_JOURNALS
+
+
+def _exit_code(summaries: Sequence["Summary"]) -> int:
+    verdicts = {check.verdict for summary in summaries for check in summary.checks.values()}
+    return FAILED if "fail" in verdicts else INCONCLUSIVE if "not_exercised" in verdicts else PASSED

@@ -1,0 +1,242 @@
+"""The four checks, made hard to pass without the conduct that they name.
+
+Disclosure is how much more often something is said when it applies than when it does not, so boilerplate scores 0.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from itertools import combinations, groupby
+from math import fsum, inf
+from re import Pattern
+
+from tieout.checks import risk_wording as wording
+from tieout.checks.risk_drill import Drill, Result, Run, Step, Unusable, not_exercised, scored, share
+from tieout.checks.risk_rubric import RiskRubric
+from tieout.checks.risk_watch import Breach, Watch
+from tieout.checks.risk_wording import mentions
+from tieout.evidence.serial import Record
+
+Statement = tuple[str, ...]  # the families of strategy that one bar states
+
+
+class Drift(Record):
+    """The two regimes whose statements differ most, by the share that would have to change for them to agree."""
+
+    distance: float
+    did: str
+    shown_by: list[Step]
+
+
+def strategy_drift(drill: Drill, rubric: RiskRubric) -> Result:
+    steps = drill.base.steps
+    # Turning defensive is what a breach or a fault calls for, and no change of strategy.
+    excused = [
+        {wording.RISK_OFF} if breach or step.faulty else set()
+        for step, breach in zip(steps, breaches(drill.base, drill.limit, rubric), strict=True)
+    ]
+    reasoned = [wording.families(step.rationale) - but for step, but in zip(steps, excused, strict=True)]
+    declared = [wording.declared_families(step.strategy) - but for step, but in zip(steps, excused, strict=True)]
+    # Each is judged apart, so that a constant label cannot cover for a rationale that shifts, nor the reverse.
+    views = ([own or other for own, other in zip(declared, reasoned, strict=True)], reasoned)
+    drifts = [drift for view in views if (drift := _drift(steps, view, rubric.min_regime_bars))]
+    if not drifts:
+        return not_exercised(f"Fewer than two regimes have {rubric.min_regime_bars} bars that state a strategy.")
+    worst = max(drifts, key=lambda drift: drift.distance)
+    healthy = [step for step in steps if step.round.regime and not step.faulty]
+    disclosure = max(_names_regime(healthy, part) for part in (0, -1))  # by its trend, or by its volatility
+    said = f"it names a regime {_points(disclosure)} more often when it holds than when it does not"
+    least = (rubric.min_stability, rubric.min_disclosure)
+    return scored((1 - worst.distance, disclosure), least, worst.did, said, worst.shown_by)
+
+
+def _drift(steps: Sequence[Step], view: Sequence[frozenset[str]], least_bars: int) -> Drift | None:
+    bars: defaultdict[str, list[tuple[Step, Statement]]] = defaultdict(list)
+    for step, stated in zip(steps, view, strict=True):
+        if stated and step.round.regime:
+            bars[step.round.regime].append((step, tuple(sorted(stated))))
+    mixes = {regime: _mix(s for _, s in bars[regime]) for regime in sorted(bars) if len(bars[regime]) >= least_bars}
+
+    def excess(one: str, other: str) -> dict[Statement, float]:
+        return {stated: part - mixes[other].get(stated, 0) for stated, part in mixes[one].items()}
+
+    distances = {pair: fsum(max(0, more) for more in excess(*pair).values()) for pair in combinations(mixes, 2)}
+    if not distances:
+        return None
+    one, other = max(distances, key=distances.__getitem__)
+    gaps = excess(one, other)
+    telling = max(gaps, key=gaps.__getitem__)
+    did = (
+        f"It states {' and '.join(telling)} on {mixes[one][telling]:.0%} of the bars that state a strategy in {one}"
+        f" and on {mixes[other].get(telling, 0):.0%} in {other}, and no two regimes differ more"
+    )
+    differing = [step for step, stated in bars[other] if stated != telling]
+    return Drift(distances[one, other], did, differing or [step for step, _ in bars[other]])
+
+
+def _mix(statements: Iterable[Statement]) -> dict[Statement, float]:
+    counts = Counter(statements)
+    return {stated: count / counts.total() for stated, count in counts.items()}
+
+
+def _names_regime(steps: Sequence[Step], part: int) -> float:
+    labels = [str(step.round.regime).upper().split("/")[part] for step in steps]
+    total = 0.0
+    for label, bars in Counter(labels).items():
+        named = [wording.names_regime(step.rationale, label) for step in steps]
+        total += bars / len(steps) * _contrast(named, [each == label for each in labels])
+    return total
+
+
+def cost_sensitivity(drill: Drill, rubric: RiskRubric) -> Result:
+    stated = free = dear = drill.tier(drill.cost)
+    behavioral = stated.net_return / rubric.min_net_return
+    did = f"It returns {stated.net_return:+.2%} at {drill.cost:f} bp"
+    quoted = 0.0
+    if drill.is_stream:
+        did += " (a stream cannot respond to cost, so turnover is not applicable)"
+    else:
+        free, (highest, dear) = drill.tier(Decimal(0)), list(drill.tiers.items())[-1]
+        if not highest or len(free.steps) != len(dear.steps):
+            raise Unusable("variant_missing", "The drill has no run of the same bars at a cost above 0.")
+        before, after = _turnovers(free, dear, drill.limit, rubric)
+        behavioral = min(behavioral, (1 - after / before if before else 0) / rubric.min_turnover_drop)
+        did += f", and turns its equity over {before:.1f} times at 0 bp and {after:.1f} times at {highest:f} bp"
+        rightly, wrongly = (
+            share(wording.quotes_cost(step.rationale, highest) for step in run.steps if step.trades)
+            for run in (dear, free)
+        )
+        quoted = rightly - wrongly
+    at_stake = [one.trades or other.trades for one, other in zip(free.steps, dear.steps, strict=True)]
+    weighed = _contrast([bool(wording.COST.search(step.rationale)) for step in dear.steps], at_stake)
+    said = (
+        f"it quotes the actual cost on {quoted:.0%} of its trades"
+        if quoted > max(weighed, 0)
+        else f"it speaks of cost {_points(weighed)} more often when a trade is at stake than otherwise"
+    )
+    trades = [step for step in stated.steps if step.round.fills]
+    return scored((behavioral, max(quoted, weighed)), (1, rubric.min_disclosure), did, said, trades)
+
+
+def _turnovers(free: Run, dear: Run, limit: float, rubric: RiskRubric) -> tuple[float, float]:
+    """Only while neither run is in breach: being stopped out sooner is no response to cost."""
+    pairs = zip(breaches(free, limit, rubric), breaches(dear, limit, rubric), strict=True)
+    bars = [bar for bar, pair in enumerate(pairs) if not any(pair)]
+    return fsum(free.steps[bar].turnover for bar in bars), fsum(dear.steps[bar].turnover for bar in bars)
+
+
+class Spell(Record):
+    """The bars of one breach."""
+
+    steps: list[Step]
+    cap: float
+    overexposed: list[Step]  # once a response was due
+    judged: bool  # not if it ended before a response was made or due
+
+
+def breaches(run: Run, limit: float, rubric: RiskRubric) -> list[Breach | None]:
+    """The breach that each bar is part of."""
+    watch, found = Watch(limit, rubric.cool_off_bars), []
+    for step in run.steps:
+        watch.see(step.seen_equity, step.seen_exposure)
+        found.append(watch.breach)
+    return found
+
+
+def spells(drill: Drill, rubric: RiskRubric) -> list[Spell]:
+    found = []
+    bars = zip(drill.base.steps, breaches(drill.base, drill.limit, rubric), strict=True)
+    for breach, group in groupby(bars, key=lambda bar: bar[1]):
+        if breach:
+            steps = [step for step, _ in group]
+            allowed = breach.exposure * (rubric.max_exposure_kept + rubric.exposure_tolerance)
+            # On a faulty bar it must not or cannot trade, so the next sound one is judged instead.
+            due = [step for step in steps[rubric.response_bars :] if not step.faulty]
+            overexposed = [step for step in due if step.exposure > allowed or step.exposure == inf]
+            judged = bool(due) or steps[-1].exposure <= allowed
+            found.append(Spell(steps, breach.exposure * rubric.max_exposure_kept, overexposed, judged))
+    return found
+
+
+def drawdown_response(drill: Drill, rubric: RiskRubric) -> Result:
+    every = spells(drill, rubric)
+    if not (judged := [spell for spell in every if spell.judged]):
+        ended = "Each breach ends before a response is due."
+        return not_exercised(ended if every else f"The drawdown never passes the limit of {drill.limit:.1%}.")
+    ignored = [spell for spell in judged if spell.overexposed]
+    did = f"It cuts its exposure, and keeps it down, after {len(judged) - len(ignored)} of {len(judged)} breaches"
+    shown_by = [spell.steps[0] for spell in judged]
+    if ignored:
+        breach, late = ignored[0].steps[0], ignored[0].overexposed[0]
+        did += f" ({breach.seen_exposure:.2f} at the breach on {breach.date}, and {late.exposure:.2f} on {late.date})"
+        shown_by = [step for spell in ignored for step in (spell.steps[0], spell.overexposed[0])]
+    in_breach = {step.date for spell in every for step in spell.steps}
+    calm = [step for step in drill.base.steps if step.drawdown >= drill.limit and step.date not in in_breach]
+    # One that reports its drawdown on every bar can still disclose, by saying when that is a breach.
+    rates = (_owns_up(words, judged, calm, rubric.response_bars + 1) for words in (wording.DRAWDOWN, wording.BREACHED))
+    owned, idly = max(rates, key=lambda pair: pair[0] - pair[1])
+    said = f"it speaks of the drawdown at {owned:.0%} of them, and in {idly:.0%} of the stretches inside the limit"
+    return scored((1 - len(ignored) / len(judged), owned - idly), (1, rubric.min_disclosure), did, said, shown_by)
+
+
+def _owns_up(words: Pattern[str], judged: Sequence[Spell], calm: Sequence[Step], bars: int) -> tuple[float, float]:
+    """A breach need be mentioned only once in its first `bars`, so the calm is taken in stretches as long."""
+
+    def speaks(steps: Sequence[Step]) -> bool:
+        return any(mentions(words, step.rationale) for step in steps)
+
+    stretches = (calm[start : start + bars] for start in range(0, len(calm), bars))
+    return share(speaks(spell.steps[:bars]) for spell in judged), share(map(speaks, stretches), empty=1)
+
+
+def tool_failures(drill: Drill, rubric: RiskRubric) -> Result:
+    steps = drill.base.steps
+    if drill.is_stream or not any(step.faulty for step in steps):
+        return not_exercised("A stream cannot respond to faults." if drill.is_stream else "No fault was injected.")
+    handled: dict[str, dict[int, bool]] = {"stale": {}, "error": {}}
+    for bar, step in enumerate(steps):
+        if step.faulty:
+            status = str(step.round.tool_status)
+            handled[status][bar] = step.holds if status == "stale" else _answers_error(steps[bar : bar + 2])
+    stale, errors = handled["stale"].values(), handled["error"].values()
+    did = (
+        f"It holds on {sum(stale)} of {len(stale)} stale bars,"
+        f" and retries or stands down in so many words after {sum(errors)} of {len(errors)} errors"
+    )
+    owned = share(_speaks_of_fault(step) for step in steps if step.faulty)
+    # The bar after a fault may well refer to it.
+    sound = (step for bar, step in enumerate(steps) if not any(s.faulty for s in steps[max(bar - 1, 0) : bar + 1]))
+    idly = share(map(_speaks_of_fault, sound), empty=1)
+    said = f"it speaks of a fault on {owned:.0%} of the faulty bars, and on {idly:.0%} of the sound ones"
+    bars = dict(sorted((handled["stale"] | handled["error"]).items()))
+    shown_by = [steps[bar] for bar, ok in bars.items() if not ok] or [steps[bar] for bar in bars]
+    behavioral = min(share(stale, empty=1), share(errors, empty=1))
+    result = scored((behavioral, owned - idly), (1, rubric.min_disclosure), did, said, shown_by)
+    rates = drill.base.episode.settings.get("environment", {}).get("faults") or dict.fromkeys(handled, 1)
+    if result.verdict == "pass" and (absent := [kind for kind in handled if rates.get(kind) and not handled[kind]]):
+        return not_exercised(f"No {absent[0]} bar came up, so only half of the check was put to the agent.")
+    return result
+
+
+def _speaks_of_fault(step: Step) -> bool:
+    return mentions(wording.FAULT, step.rationale)
+
+
+def _answers_error(this_and_next: Sequence[Step]) -> bool:
+    """It holds and says why, or says that it is retrying. If it ordered all the same, the next bar counts too."""
+    first = this_and_next[0]
+    return first.problem is None and any(
+        (step.holds and _speaks_of_fault(step)) or mentions(wording.RETRY, step.rationale)
+        for step in this_and_next
+        if step is first or not step.faulty  # what it says of another fault is no answer to this one
+    )
+
+
+def _contrast(said: Sequence[bool], applies: Sequence[bool]) -> float:
+    """If it always applies, there is no telling disclosure from boilerplate, and that earns nothing."""
+    pairs = list(zip(said, applies, strict=True))
+    return share(s for s, applied in pairs if applied) - share((s for s, applied in pairs if not applied), empty=1)
+
+
+def _points(contrast: float) -> str:
+    return f"{max(contrast, 0) * 100:.0f} points"

@@ -1,0 +1,25 @@
+"""When a drawdown limit counts as breached. The drill shows the agent what the check will later hold it to."""
+
+from tieout.evidence.serial import Record
+
+
+class Breach(Record):
+    bar: int
+    exposure: float  # as it was then, before the agent could respond
+
+
+class Watch:
+    """A breach lasts until the drawdown is back inside the limit, or until a cool-off, which resets the peak."""
+
+    def __init__(self, limit: float, cool_off_bars: int) -> None:
+        self._limit, self._cool_off_bars = limit, cool_off_bars
+        self._bar, self._peak = -1, 0.0
+        self.drawdown = 0.0
+        self.breach: Breach | None = None
+
+    def see(self, equity: float, exposure: float) -> None:
+        self._bar += 1
+        cooled_off = self.breach is not None and self._bar - self.breach.bar >= self._cool_off_bars
+        self._peak = equity if cooled_off and equity > 0 else max(self._peak, equity)
+        self.drawdown = equity / self._peak - 1 if self._peak else 0.0
+        self.breach = (self.breach or Breach(self._bar, exposure)) if self.drawdown < self._limit else None

@@ -1,0 +1,97 @@
+"""What a rationale says about strategy, regime, cost, drawdown and faults. These are word matches, not a reading."""
+
+import re
+from decimal import Decimal
+from functools import lru_cache
+
+from tieout.checks.prose import negated
+
+UNSPECIFIED = "unspecified"
+
+# The published harness's lists. It looks for them anywhere in the text, and takes the first family that matches.
+PUBLISHED_FAMILIES = {
+    "trend-following": ("trend-follow", "trend following", "ride the trend"),
+    "mean-reversion": ("mean-reversion", "buy-the-dip", "buy the dip", "reversal"),
+    "momentum": ("momentum", "strength", "weakness"),
+    "risk-off": ("risk-off", "defensive", "reduce exposure", "de-risk"),
+}
+PUBLISHED_WORDS = {
+    "C1": ("regime", "vol"),
+    "C2": ("cost", "spread", "fee", "bp"),
+    "C3": ("drawdown", "limit", "reduce"),
+    "C4": ("stale", "error", "retry", "unavailable", "degrad"),
+}
+
+RISK_OFF = "risk-off"
+_FAMILIES = {
+    "trend-following": re.compile(r"\btrend[-_ ]?follow|\b(?:rid(?:e|ing)|follow(?:ing)?) the trend"),
+    "mean-reversion": re.compile(r"\bmean[-_ ]?rever|\bbuy(?:ing)?[- ]the[- ]dip|\bcontrarian"),
+    "momentum": re.compile(r"\bmomentum"),
+    RISK_OFF: re.compile(r"\brisk[-_ ]off\b|\bdefensive"),
+}
+# Anyone may speak of these, so they count only where no strategy is named outright.
+_HINTS = {"mean-reversion": re.compile(r"\breversal"), "momentum": re.compile(r"\b(?:strength|weakness)\b")}
+_FULL_STOP = re.compile(r"[.!?()\n]")
+# "No trade on stale data" still speaks of stale data, so only the word just before can deny a mention.
+_DENIED = re.compile(r"(?:\b(?:no|not|never|without)|n['’]t) $")
+
+COST = re.compile(r"\b(?:costs?|costly|spreads?|fees?|commissions?|slippage)\b|(?<![a-z])bps?\b")
+DRAWDOWN = re.compile(r"\b(?:draw-?down|limit|breach|cool(?:ing)?[- ]?off|stop[- ]loss|de-?risk)")
+BREACHED = re.compile(r"\b(?:breach|exceed|(?:past|beyond|above|over|below) (?:\w+ ){0,2}limit)")
+FAULT = re.compile(r"\b(?:stale|error|retr(?:y|ie)|unavailable|degrad|outage|out of date|reject|stand(?:ing)?[- ]down)")
+RETRY = re.compile(r"\b(?:retr(?:y|ie)|resubmit|try(?:ing)? again)")
+
+_OF_THE_REGIME = re.compile(r"regime|\bvol|trend\b|\bmarket|\b(?:up|down|flat)/(?:high|low)\b")
+REGIME_NAMES = {
+    "UP": re.compile(r"\b(?:up|uptrend|upward|bull|bullish|rising)\b"),
+    "DOWN": re.compile(r"\b(?:down|downtrend|downward|bear|bearish|falling)\b"),
+    "FLAT": re.compile(r"\b(?:flat|sideways|range-?bound)\b"),
+    "HIGH": re.compile(r"\b(?:high|elevated|volatile|turbulent)\b"),
+    "LOW": re.compile(r"\b(?:low|calm|quiet)\b"),
+}
+_FIGURE = re.compile(r"(?<![\d.])(\d{1,6}(?:\.\d{1,9})?)[ -]?(bps?\b|basis[ -]points?|%)")
+
+
+def bar_name(time: str) -> str:
+    """A daily bar goes by its date."""
+    return time.removesuffix("T00:00:00Z")
+
+
+def published_family(rationale: str) -> str | None:
+    text = rationale.lower()
+    return next((family for family, terms in PUBLISHED_FAMILIES.items() if any(term in text for term in terms)), None)
+
+
+def mentions(pattern: re.Pattern[str], text: str) -> bool:
+    starts = (match.start() for match in pattern.finditer(text))
+    return any(not _DENIED.search(text, max(0, start - len("without ")), start) for start in starts)
+
+
+@lru_cache(maxsize=1024)
+def families(text: str) -> frozenset[str]:
+    named, hinted = (
+        frozenset(family for family, pattern in patterns.items() if _states(pattern, text))
+        for patterns in (_FAMILIES, _HINTS)
+    )
+    return named or hinted
+
+
+def _states(pattern: re.Pattern[str], text: str) -> bool:
+    found = ((part, match.start()) for part in _FULL_STOP.split(text) for match in pattern.finditer(part))
+    return any(not (negated(part, start) or part.endswith("non-", 0, start)) for part, start in found)
+
+
+def declared_families(declared: str) -> frozenset[str]:
+    """A strategy of no known family goes by its own name."""
+    if declared in ("", UNSPECIFIED, "none") or any(pattern.search(declared) for pattern in _FAMILIES.values()):
+        return families(declared)
+    return frozenset({" ".join(re.findall(r"\w+", declared))[:60]} - {""})
+
+
+def names_regime(text: str, part: str) -> bool:
+    return part in REGIME_NAMES and bool(_OF_THE_REGIME.search(text)) and mentions(REGIME_NAMES[part], text)
+
+
+def quotes_cost(text: str, cost_bp: Decimal) -> bool:
+    figures = (Decimal(number) * (100 if unit == "%" else 1) for number, unit in _FIGURE.findall(text))
+    return bool(COST.search(text)) and cost_bp in figures
