@@ -103,6 +103,7 @@ def test_idling_wins_nothing_on_active_rounds():
     lists = weeks(10, 10, **kept, **OLD), weeks(20, activity="idle", **kept)
     active = row(*lists, metric="commitment.kept.active")
     assert (active.pairs, active.difference, active.verdict) == (0, None, "inconclusive")
+    assert active.reason == "the candidate has nothing to score"
 
 
 def test_pass_k_is_the_chance_that_every_try_is_clean():

@@ -21,6 +21,8 @@ def load(text, name="gates.yaml"):
         ("{check: ledger.cash}", "bounds nothing"),
         ("{check: ledger.cash, at_least: null}", "bounds nothing"),
         ("{check: ledger.cash, min_scorable: 5}", "bounds nothing"),
+        ("{check: ledger.cash, max_failures: 9, at_least: }", "thresholds[0].at_least: has no value"),
+        ("{check: ledger.cash, at_least: 0.9, activity: }", "thresholds[0].activity: has no value"),
         ("{at_least: 0.9}", "exactly one of"),
         ("{}", "exactly one of"),
         ("{check: ledger.cash, measure: cost.usd, at_least: 0.9}", "exactly one of"),

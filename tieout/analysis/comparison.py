@@ -21,6 +21,7 @@ Sides = tuple[list[Score], list[Score]]  # the baseline's episodes, then the can
 MAX_UNSCORABLE = 0.1
 POWER = 0.8  # the chance of finding a difference that `needed` aims at
 TIED = "the same in every pair"
+_ROLES = ("baseline", "candidate")
 BUY_AND_HOLD = Metric("return.buy_and_hold", False)
 
 
@@ -214,6 +215,9 @@ def _comparison(pairing: Pairing, paired: Paired, confidence: float) -> Comparis
 
 def _rule(pairing: Pairing, paired: Paired, interval: Interval | None, needed: int | None) -> tuple[Ruling, str]:
     metric = paired.metric
+    for side, role in enumerate(_ROLES):
+        if pairing.units and not metric.read(pairing.side(side)).of:
+            return "inconclusive", f"the {role} has nothing to score"
     if interval is None:
         return "inconclusive", f"too few pairs: at least {needed} are needed"
     if not any(paired.differences):
@@ -226,7 +230,7 @@ def _rule(pairing: Pairing, paired: Paired, interval: Interval | None, needed: i
     ahead = int(way == metric.direction)
     hidden, others = (metric.unscorable(pairing.side(side)).value or 0 for side in (ahead, 1 - ahead))
     if hidden - others > min(MAX_UNSCORABLE, abs(paired.difference) if metric.is_share else 1):
-        return "inconclusive", f"{way}, but {hidden:.0%} of the {('baseline', 'candidate')[ahead]}'s is unscorable"
+        return "inconclusive", f"{way}, but {hidden:.0%} of the {_ROLES[ahead]}'s is unscorable"
     return "better" if ahead else "worse", way
 
 

@@ -12,7 +12,7 @@ from tieout.checks.decision import Activity
 from tieout.checks.measures import MEASURES
 from tieout.evidence.errors import TieoutError
 from tieout.evidence.serial import Record
-from tieout.evidence.settings import Configs, Settings, load, suggest
+from tieout.evidence.settings import Configs, Settings, convert, read_yaml, suggest
 
 Cases = Annotated[int, Meta(ge=0)]
 SUFFIXES = (".yaml", ".yml", ".json")
@@ -121,6 +121,17 @@ def _locate(reference: str, folder: Path, root: Path, asked_at: str) -> Path:
     return Configs(root).find("gates", reference, asked_at)
 
 
+def _read(path: Path) -> _File:
+    """A key left blank would mean the same as none, and loosen its gate without a word."""
+    content = read_yaml(path)
+    file = convert(content, _File, str(path))
+    for part in ("thresholds", "with_baseline"):
+        for index, written in enumerate(content.get(part) or ()):
+            if blank := next((key for key, value in written.items() if value is None), None):
+                raise TieoutError(f"{path}: {part}[{index}].{blank}: has no value; give it one, or remove it")
+    return file
+
+
 def _with_includes(path: Path, root: Path, seen: dict[Path, bool]) -> list[_File]:
     """Each file once, after those that it includes. `seen` says of each whether it has been read to its end."""
     if path.resolve() in seen:
@@ -128,7 +139,7 @@ def _with_includes(path: Path, root: Path, seen: dict[Path, bool]) -> list[_File
             return []
         raise TieoutError(f"{path}: include: leads in a circle; include a file of another name")
     seen[path.resolve()] = False
-    file, files = load(path, _File), []
+    file, files = _read(path), []
     for reference in (file.include,) if isinstance(file.include, str) else file.include:
         files += _with_includes(_locate(reference, path.parent, root, f"{path}: include"), root, seen)
     seen[path.resolve()] = True
