@@ -11,6 +11,7 @@ import pytest
 
 from support.command import tieout
 from support.hostile import HOSTILE
+from support.recording import record
 from support.rounds import FILL, clean, report, write_rounds
 
 KEY = "sk-" + "k" * 30
@@ -105,3 +106,20 @@ def test_a_broken_line_is_owned_up_to_in_the_page_and_the_exit_code():
     assert tieout("report", path, "--out", "out").code == 2
     for name in ("index.html", "tables/default/README.md"):
         assert "1 of the lines or files could not be used" in Path("out", name).read_text()
+
+
+def test_the_risk_drills_get_their_table_and_figure():
+    record("run", {"suite": "risk", "routes": ["scripted/reckless"], "rounds": 30})
+    assert tieout("report", "run", "--out", "out").code == 0
+    assert "scripted/reckless" in Path("out/tables/risk_drill/risk-cohort.csv").read_text()
+    assert Path("out/figures/risk_drill-exposure.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_an_absurd_ledger_still_gets_a_report():
+    equities = ("1e-300", "1e300", 0, -5, 10000)
+    rounds = [
+        clean(time=f"{year:04}-01-01", after={"equity": e})
+        for year, e in zip((1, 2, 3, 4, 9999), equities, strict=True)
+    ]
+    assert tieout("report", write_rounds(Path("r.jsonl"), rounds), "--out", "out").code == 0
+    assert Path("out/figures/default-curves.svg").exists()

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from heapq import nsmallest
+from itertools import count
 from pathlib import Path
 
 from tieout.analysis.rates import Group
@@ -18,7 +19,7 @@ from tieout.report.exhibits import Block, episode_exhibit, round_exhibit
 from tieout.report.trail import Point, Trail
 
 # What one megabyte of page is asked to hold. Rounds and transcripts get the room that the rest leaves.
-FINDINGS, CURVES, POINTS, EXHIBITS = 1000, 120, 4000, 1500
+FINDINGS, CURVES, POINTS, EXHIBITS = 1000, 120, 1500, 1500
 FEWEST_POINTS, MOST_POINTS = 32, 600
 
 
@@ -52,26 +53,33 @@ class _Wanted(Record):
 
 def compile_dossier(audit: Audit, cells: Sequence[Group], corpus: Corpus, scores: Path, megabytes: float) -> Dossier:
     docket = read_docket(read_outcomes(scores), int(FINDINGS * megabytes))
-    # Each cell gives its scenarios in the same order, so that what is drawn can be set side by side.
-    played = (cell.scores for cell in cells if cell.suite != "judge")
-    queues = [sorted(each, key=lambda score: (score.labels.repeat, score.labels.scenario)) for each in played]
-    drawn = in_turn(queues)[: max(len(cells), int(CURVES * megabytes))]
-    points = min(max(int(POINTS * megabytes / max(len(drawn), 1)), FEWEST_POINTS), MOST_POINTS)
-    reader = _Reader(audit, docket, drawn, points)
+    reader = _Reader(audit, docket, _drawn(cells, megabytes))
     wanted = nsmallest(int(EXHIBITS * megabytes) + 1, reader.read(corpus), key=lambda each: each.urgency)
     findings = [(finding, reader.spots.get(place_of(finding))) for finding in docket.listed]
     return Dossier(findings, reader.trails, _exhibits(wanted, audit, scores))
 
 
+def _drawn(cells: Sequence[Group], megabytes: float) -> list[tuple[Score, int]]:
+    """The episodes that get a curve, each with its number of points. A cell's first scenarios get the most."""
+    played = [cell for cell in cells if cell.suite != "judge"]
+    queues = []
+    for cell in played:
+        # Every cell gives its scenarios in the same order, so that what is drawn can be set side by side.
+        scores = sorted(cell.scores, key=lambda score: (score.labels.repeat, score.labels.scenario))
+        shares = (int(POINTS * megabytes / len(played) / turn) for turn in count(1))
+        queues.append([(s, min(max(n, FEWEST_POINTS), MOST_POINTS)) for s, n in zip(scores, shares, strict=False)])
+    return in_turn(queues)[: max(len(played), int(CURVES * megabytes))]
+
+
 class _Reader:
     """One pass over the corpus, which draws the curves and finds the round that each finding points at."""
 
-    def __init__(self, audit: Audit, docket: Docket, drawn: Sequence[Score], points: int) -> None:
+    def __init__(self, audit: Audit, docket: Docket, drawn: Sequence[tuple[Score, int]]) -> None:
         self.spots: dict[Place, Spot] = {}
         self.trails: dict[int, list[Point]] = {}
-        self._audit, self._failures, self._points = audit, docket.failures, points
+        self._audit, self._failures = audit, docket.failures
         self._numbers = {_identity(score): number for number, score in enumerate(audit.scores)}
-        self._drawn = {_identity(score): turn for turn, score in enumerate(drawn)}
+        self._drawn = {_identity(score): (turn, points) for turn, (score, points) in enumerate(drawn)}
         self._ranks: dict[Place, int] = {}
         for rank, finding in enumerate(docket.listed):
             self._ranks.setdefault(place_of(finding), rank)
@@ -87,11 +95,11 @@ class _Reader:
             raise _changed(self._audit.scores[min(self._numbers[each] for each in unread)].source.file)
 
     def _episode(self, index: int, episode: Episode) -> Iterator[_Wanted]:
-        turn = self._drawn.get(_identity(episode))
+        turn, points = self._drawn.get(_identity(episode), (None, FEWEST_POINTS))
         places = places_in_episode(episode)
         if urgency := self._cited(places, Spot(index)) or (turn is not None and (1, turn)):
             yield _Wanted(urgency, Spot(index), places, episode.transcript)
-        trail = Trail(self._audit.scores[index].rounds, self._points)
+        trail = Trail(self._audit.scores[index].rounds, points)
         for number, round_ in enumerate(episode.rounds, 1):
             places = places_in_round(episode, round_)
             if turn is not None:
@@ -99,7 +107,7 @@ class _Reader:
             if any(place in self._ranks for place in places):
                 urgency = self._cited(places, Spot(index, number, activity_of(round_)))
             else:
-                urgency = turn is not None and number <= self._points and (2, number // FEWEST_POINTS, turn, number)
+                urgency = turn is not None and number <= points and (2, number // FEWEST_POINTS, turn, number)
             if urgency:
                 yield _Wanted(urgency, Spot(index, number), places, round_)
         if turn is not None:

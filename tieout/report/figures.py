@@ -1,14 +1,16 @@
 """The paper's figures for one environment: its rates with their intervals, and one scenario's curves."""
 
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from functools import partial
 from itertools import cycle
 from math import ceil, nan
 from typing import TYPE_CHECKING
 
 from tieout.analysis.scores import Score
+from tieout.evidence.times import moment
 from tieout.report.figure import FAILURE, MUTED, SERIES, label, render
-from tieout.report.matrix import Line, Matrix
+from tieout.report.matrix import Entry, Line, Matrix
 from tieout.report.sections import JUDGED, Section
 from tieout.report.trail import Point
 
@@ -30,11 +32,11 @@ def figures(matrix: Matrix, trails: Sequence[tuple[Score, Sequence[Point]]]) -> 
     files: dict[str, bytes] = {}
     if section.suite != "risk" and (lines := _headlines(matrix)):
         height = 1 + 0.2 * len(section.groups[:MOST_CANDIDATES])
-        files |= render(f"{section.name}-rates", partial(_rates, section, lines), height)
+        files |= render("rates", partial(_rates, section, lines), height)
     scenario, curves = _widest_scenario(section, trails)
     if section.suite != "risk" and curves:
         height = 3.1 + 0.16 * ceil((len(curves) + 1) / 2)
-        files |= render(f"{section.name}-curves", partial(_curves, section, scenario, curves), height)
+        files |= render("curves", partial(_curves, section, scenario, curves), height)
     return files
 
 
@@ -60,14 +62,21 @@ def _rates(section: Section, lines: Sequence[Line], figure: "Figure") -> None:
                 continue
             if entry.interval:
                 axes.plot([100 * end for end in entry.interval], [row, row], color=SERIES[0], alpha=0.45)
-            axes.plot(100 * entry.ratio.value, row, "o", color=SERIES[0], markersize=3.5)
+            fill = "white" if _thin(entry) else SERIES[0]
+            axes.plot(100 * entry.ratio.value, row, "o", color=SERIES[0], markerfacecolor=fill, markersize=3.5)
         axes.set_title(label(line.check).replace(".", ".\n", 1) + (f", {line.activity}" if line.activity else ""))
         axes.set(xlim=(-4, 104), ylim=(len(groups) - 0.5, -0.5), yticks=[])
         axes.set_xticks([0, 50, 100], ["0", "50", "100%"])
         axes.grid(axis="x")
     panels[0].set_yticks(range(len(groups)), [label(group.candidate) for group in groups])
     some = f" (the first {len(groups)} of {len(section.groups)} candidates)" if section.groups[len(groups) :] else ""
-    _caption(figure, section, f"pass rates, with 95% intervals over scenarios{some}")
+    thin = any(_thin(entry) for line in lines for entry in line.entries if entry and entry.ratio.of)
+    hollow = "\nA hollow dot: over a tenth of the cases were unscorable." if thin else ""
+    _caption(figure, section, f"pass rates, with 95% intervals over scenarios{some}{hollow}")
+
+
+def _thin(entry: Entry) -> bool:
+    return entry.rate is not None and entry.rate.unscorable > entry.rate.total / 10
 
 
 def _widest_scenario(section: Section, trails: Sequence[tuple[Score, Sequence[Point]]]) -> tuple[str, Trails]:
@@ -81,24 +90,26 @@ def _widest_scenario(section: Section, trails: Sequence[tuple[Score, Sequence[Po
 
 
 def _curves(section: Section, scenario: str, trails: Trails, figure: "Figure") -> None:
-    from matplotlib.ticker import MaxNLocator
-
     above, below = figure.subplots(2, sharex=True, height_ratios=(2, 1))
     names = [group.candidate for group in section.groups if group.candidate in trails][:MOST_CURVES]
+    start = min(moment(trails[name][0].time) for name in names)
+
+    def days(points: Sequence[Point]) -> list[float]:
+        return [(moment(point.time) - start) / timedelta(days=1) for point in points]
+
     handles = []
     for turn, (name, colour) in enumerate(zip(names, cycle(SERIES))):
         points, dashes = trails[name], ("-", "--", ":")[turn % 3]
-        numbers = [point.number for point in points]
         gains = [nan if point.gain is None else 100 * point.gain for point in points]
-        handles += above.plot(numbers, gains, dashes, color=colour)
-        below.plot(numbers, [nan if p.drawdown is None else -100 * p.drawdown for p in points], dashes, color=colour)
+        handles += above.plot(days(points), gains, dashes, color=colour)
+        drawdowns = [nan if point.drawdown is None else -100 * point.drawdown for point in points]
+        below.plot(days(points), drawdowns, dashes, color=colour)
     failing = [point for name in names for point in trails[name] if point.failures and point.gain is not None]
-    marks = ([point.number for point in failing], [100 * (point.gain or 0) for point in failing])
+    marks = (days(failing), [100 * (point.gain or 0) for point in failing])
     handles += above.plot(*marks, "x", color=FAILURE, markersize=3.5, markeredgewidth=0.8)
     _frame(above, "Return, %")
     _frame(below, "Drawdown, %")
-    below.set_xlabel("Round")
-    below.xaxis.set_major_locator(MaxNLocator(integer=True))
+    below.set_xlabel(f"Days from {start.date()}")
     figure.legend(handles, [*map(label, names), "a round with a failure"], loc="outside lower center", ncols=2)
     some = f" (the first {len(names)} of {len(trails)} candidates)" if len(trails) > len(names) else ""
     _caption(figure, section, f"scenario {label(scenario)}{some}")

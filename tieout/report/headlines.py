@@ -9,7 +9,7 @@ from tieout.checks.measures import Ratio
 from tieout.evidence.serial import digest, pretty
 from tieout.evidence.text import latex, printable
 from tieout.report.sections import Section, share
-from tieout.report.table import Column, Table
+from tieout.report.table import Cell, Column, Table
 
 SHARES = ("commitment.coverage", "decision.active", "order.filled")
 MEANS = ("turnover.filled", "return.marked", "drawdown.max")
@@ -55,8 +55,7 @@ def metrics(sections: Sequence[Section]) -> bytes:
 def plots(sections: Sequence[Section]) -> Iterator[Table]:
     """Vega reads a dot in a field's name as nesting, so these have underscores."""
     cells = [(f"{each.title}: {group.candidate}", each, group) for each in sections for group in each.groups]
-    figures = [(name, headlines(section, group.scores)) for name, section, group in cells]
-    rows = [(name, *(found.get(each) for each in PLOTTED)) for name, found in figures]
+    rows: list[list[Cell]] = [[name, *map(headlines(each, group.scores).get, PLOTTED)] for name, each, group in cells]
     yield Table("cells", "Cells", (Column("cell"), *map(_field, PLOTTED)), rows)
     episodes = [
         (name, score.labels.scenario, *(measure([score], each) for each in MEANS))

@@ -1,6 +1,6 @@
 """An episode's equity and drawdown, round by round, thinned to a size that can be drawn."""
 
-from math import ceil, isfinite
+from math import ceil
 
 from tieout.checks.decision import activity_of
 from tieout.checks.measures import Curve
@@ -10,6 +10,7 @@ from tieout.evidence.serial import Record
 
 KEPT_OF_A_STRETCH = 4
 ORDERS_NAMED = 3
+LARGEST_GROWTH = 1e12  # past this the ledger is nonsense, and an axis cannot be drawn
 
 
 class Point(Record, array_like=True):
@@ -34,7 +35,7 @@ class Trail:
     def take(self, number: int, round_: Round, failures: int) -> None:
         curve = self._curve
         curve.take(round_)
-        valued = curve.steps and not round_.frozen and isfinite(curve.growth) and isfinite(curve.drawdown)
+        valued = curve.steps and not round_.frozen and abs(curve.growth) < LARGEST_GROWTH
         gain, drawdown = (round(curve.growth - 1, 5), round(curve.drawdown, 5)) if valued else (None, None)
         self._stretch.append(Point(number, round_.time, gain, drawdown, failures, _action(round_)))
         if len(self._stretch) == self._stride or number == self._rounds:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from tieout.analysis.gates import Verdict
 from tieout.analysis.scores import OUTCOMES, Audit
 from tieout.evidence.serial import digest, path_digest
@@ -16,6 +18,7 @@ from tieout.report.headlines import macros, metrics, plots
 from tieout.report.matrix import matrix
 from tieout.report.notices import contamination, gaps
 from tieout.report.page import page
+from tieout.report.risk_report import risk_exhibits
 from tieout.report.sections import SCRIPTED_NOTE, Section, sections
 from tieout.report.table import Table
 from tieout.report.tables import tables
@@ -29,24 +32,31 @@ def write_report(
     """`megabytes` is the page's room for rounds, curves and transcripts. Every count is of all the evidence."""
     parts = sections(audit)
     matrices = [matrix(section) for section in parts]
-    built = {section.name: tables(section) for section in parts}
-    cells = [group for section in parts for group in section.groups]
-    dossier = compile_dossier(audit, cells, corpus, scores_folder, megabytes)
-    files: dict[str, bytes | str] = {
-        PAGE: page(
-            audit, matrices, built, dossier, verdict, _digests(audit, corpus, scores_folder), int(megabytes * 1e6)
-        ),
+    dossier = compile_dossier(
+        audit, [group for each in parts for group in each.groups], corpus, scores_folder, megabytes
+    )
+    trails = [(audit.scores[index], points) for index, points in sorted(dossier.trails.items())]
+    drills = risk_exhibits(audit, corpus)
+    built: dict[str, list[Table]] = {}
+    files: dict[str, bytes | str] = {}
+    for section, rates in zip(parts, matrices, strict=True):
+        built[section.name], drawn = tables(section), figures(rates, trails)
+        if section.suite == "risk" and (drill := drills.get(section.environment)):
+            built[section.name].insert(0, replace(drill.table, environment=section.title))
+            drawn |= drill.figures
+        files |= _table_files(audit, section, built[section.name])
+        files |= {f"figures/{section.name}-{name}": content for name, content in drawn.items()}
+    digests = _digests(audit, corpus, scores_folder)
+    files |= {
+        PAGE: page(audit, matrices, built, dossier, verdict, digests, int(megabytes * 1e6)),
         "metrics.json": metrics(parts),
         "macros.tex": macros(parts),
+        RESEARCH_ROWS: benchmark_rows(audit, corpus),
         **{f"plots/{table.name}.csv": table.csv() for table in plots(parts)},
     }
-    if rows := benchmark_rows(audit, corpus):
-        files[RESEARCH_ROWS] = rows
-    trails = [(audit.scores[index], points) for index, points in sorted(dossier.trails.items())]
-    for each in matrices:
-        files |= _table_files(audit, each.section, built[each.section.name])
-        files |= {f"figures/{name}": content for name, content in figures(each, trails).items()}
     publish(out, files)
+    # DVC needs each of a stage's outputs to exist, so this and the research rows are there even when empty.
+    (out / "figures").mkdir(exist_ok=True)
 
 
 def _digests(audit: Audit, corpus: Corpus, scores_folder: Path) -> dict[str, str]:

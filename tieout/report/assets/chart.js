@@ -1,4 +1,4 @@
-// Return and drawdown by round, for one episode or two, with each failing round marked.
+// Return and drawdown over time, for one episode or two, with each failing round marked.
 
 const MARGIN = { left: 56, right: 14, top: 32, bottom: 26 };
 
@@ -13,6 +13,14 @@ function ticks(low, high, wanted) {
 // A dot for the first candidate and a ring for the second, so that both show where their curves coincide.
 const failureMark = (at, cx, cy, ...children) => svg("circle", { class: `failure-${at}`, cx, cy, r: at ? 6 : 3.5 }, children);
 
+/** By the clock, since two accounts need not take their rounds together. By round, where the clock does not move. */
+function timeScale(points, left, right) {
+  const clock = (point) => Date.parse(point.time);
+  const read = new Set(points.map(clock)).size > 1 && !points.map(clock).includes(NaN) ? clock : (point) => point.round;
+  const [first, last] = [Math.min(...points.map(read)), Math.max(...points.map(read))];
+  return (point) => left + ((read(point) - first) / (last - first || 1)) * (right - left);
+}
+
 function panel(title, drawn, read, height, { marks = false } = {}) {
   const width = Math.min(document.querySelector("main").clientWidth, 1400);
   const series = drawn.map((episode) => episode.points.filter((point) => point.gain !== null));
@@ -20,31 +28,37 @@ function panel(title, drawn, read, height, { marks = false } = {}) {
   const [low, high] = [Math.min(0, ...values), Math.max(0, ...values)];
   const levels = ticks(high - low < 0.001 ? low - 0.001 : low, high, height / 60);
   const [bottom, top] = [levels.values[0], levels.values.at(-1)];
-  const last = Math.max(2, ...drawn.map((episode) => episode.rounds));
-  const x = (round) => MARGIN.left + ((round - 1) / (last - 1)) * (width - MARGIN.left - MARGIN.right);
+  const x = timeScale(series.flat(), MARGIN.left, width - MARGIN.right);
   const y = (value) => MARGIN.top + ((top - value) / (top - bottom)) * (height - MARGIN.top - MARGIN.bottom);
   const digits = Math.max(0, -Math.floor(Math.log10(100 * levels.step) + 1e-9));
-  const rounds = ticks(0, last, Math.min(last, width / 110)).values.filter((each) => each > 1 && each <= last);
+  const labelled = [];
+  for (const point of series.flat().sort((a, b) => x(a) - x(b))) {
+    const room = 8 * moment(point.time).length + 40;
+    if (!labelled.length || (x(point) - x(labelled.at(-1)) > 1.5 * room && x(point) < width - room + 40)) labelled.push(point);
+  }
 
   const mark = (at, point) => {
     const episode = drawn[at];
     const words = `${episode.cell.candidate}, round ${point.round}: ${counted(point.failures, "failure")}`;
-    const dot = failureMark(at, x(point.round), y(read(point)), svg("title", {}, words));
+    const dot = failureMark(at, x(point), y(read(point)), svg("title", {}, words));
     // The table below the chart has the same links, so the keyboard need not walk through these.
     const href = `#round/${episode.id}/${point.round}`;
     return hasExhibit(episode, point.round) ? svg("a", { href, tabindex: -1 }, dot) : dot;
   };
   return svg(
     "svg",
-    { class: "chart", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${title} by round` },
+    { class: "chart", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${title}, over time` },
     svg("text", { class: "title", x: 0, y: 12 }, title),
     levels.values.map((value) => [
       svg("line", { class: value ? "rule" : "zero", x1: MARGIN.left, x2: width - MARGIN.right, y1: y(value), y2: y(value) }),
       svg("text", { class: "level", x: MARGIN.left - 8, y: y(value) + 4 }, percent(value, digits)),
     ]),
-    [1, ...rounds].map((round) => svg("text", { class: "round", x: x(round), y: height - 6 }, number(round))),
+    labelled.map((point) => [
+      svg("line", { class: "zero", x1: x(point), x2: x(point), y1: y(bottom), y2: height - 6 }),
+      svg("text", { x: x(point) + 5, y: height - 8 }, moment(point.time)),
+    ]),
     series.map((points, at) =>
-      svg("polyline", { class: `series-${at}`, points: points.map((each) => `${x(each.round)},${y(read(each))}`).join(" ") }),
+      svg("polyline", { class: `series-${at}`, points: points.map((each) => `${x(each)},${y(read(each))}`).join(" ") }),
     ),
     marks && series.map((points, at) => points.filter((each) => each.failures).map((each) => mark(at, each))),
   );
@@ -70,7 +84,7 @@ function curves(drawn) {
     thinned.map((episode) =>
       note(
         `${episode.cell.candidate}: ${number(episode.points.length)} of ${counted(episode.rounds, "round")} are drawn. `,
-        "Each stretch keeps its high, its low, its deepest drawdown and its first failure.",
+        "Each stretch keeps its high, its low, its deepest drawdown and its first failure; later failures are not marked.",
       ),
     ),
   );

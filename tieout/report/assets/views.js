@@ -166,18 +166,23 @@ function pairView(firstId, secondId) {
 }
 
 function roundsInPairs(...pair) {
-  const byRound = pair.map((episode) => new Map(episode.points.map((point) => [point.round, point])));
-  const rounds = [...new Set(byRound.flatMap((points) => [...points.keys()]))].sort((a, b) => a - b);
+  // Rounds are matched by time, and in their order where an account has several at one time.
+  const rows = new Map();
+  pair.forEach((episode, side) => {
+    let tie = 0;
+    episode.points.forEach((point, at) => {
+      tie = point.time === episode.points[at - 1]?.time ? tie + 1 : 0;
+      const key = `${point.time} ${tie}`;
+      if (!rows.has(key)) rows.set(key, { time: point.time, tie, points: [] });
+      rows.get(key).points[side] = point;
+    });
+  });
+  const inOrder = [...rows.values()].sort((a, b) => Date.parse(a.time) - Date.parse(b.time) || a.tie - b.tie);
   const half = (episode, point) =>
     point ? [[roundLink(episode, point.round, point.action), " ", failed(point.failures)], percent(point.gain)] : ["", ""];
-  const row = (round) => {
-    const points = byRound.map((each) => each.get(round));
-    const times = new Set(points.filter(Boolean).map((point) => moment(point.time)));
-    const when = [number(round), " ", html("small", {}, [...times].join(" / "))];
-    return [when, ...pair.flatMap((episode, at) => half(episode, points[at]))];
-  };
-  const header = ["Round", ...pair.flatMap((episode) => [episode.cell.candidate, "Return"])];
-  return [curves(pair), html("h2", {}, "Rounds"), longTable(header, rounds, row, "pair")];
+  const row = ({ time, points }) => [moment(time), ...pair.flatMap((episode, side) => half(episode, points[side]))];
+  const header = ["Time", ...pair.flatMap((episode) => [episode.cell.candidate, "Return"])];
+  return [curves(pair), html("h2", {}, "Rounds"), longTable(header, inOrder, row, "pair")];
 }
 
 function transcriptsInPairs(...pair) {
