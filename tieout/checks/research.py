@@ -5,7 +5,8 @@ from tieout.checks.prose import quote
 from tieout.checks.research_actions import check_approval_packet, check_discipline, check_liquidity, check_next_action
 from tieout.checks.research_brief import MIXED_OUTPUT
 from tieout.checks.research_caution import check_enough_data, check_uncertainty
-from tieout.checks.research_grounding import check_grounding, quoted_in
+from tieout.checks.research_figures import quoted_in
+from tieout.checks.research_grounding import check_grounding
 from tieout.checks.research_run import UNFINISHED, Run, either, research_check
 from tieout.evidence.redaction import REDACTED
 from tieout.evidence.serial import encode

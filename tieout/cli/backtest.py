@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 
 def backtest(
     ticker: Annotated[str, typer.Argument(metavar="TICKER", help="A market of the snapshot, or a name for --history.")],
-    entry_below: Annotated[str, typer.Option(metavar="CENTS", help="Buy below this price, and above the stop.")],
-    stop: Annotated[str, typer.Option(metavar="CENTS", help="Sell at or below this price.")],
-    tp: Annotated[str, typer.Option(metavar="CENTS", help="Sell at or above this price.")],
+    entry_below: Annotated[float, typer.Option(metavar="CENTS", help="Buy below this price, and above the stop.")],
+    stop: Annotated[float, typer.Option(metavar="CENTS", help="Sell at or below this price.")],
+    tp: Annotated[float, typer.Option(metavar="CENTS", help="Sell at or above this price.")],
     quantity: Annotated[int, typer.Option(min=1, metavar="N", help="Contracts.")] = 1,
     days: Annotated[int | None, typer.Option(min=1, metavar="N", help="Use only the history's last days.")] = None,
     snapshot: Annotated[Path | None, typer.Option(metavar="PATH", help="From `tieout snapshot`.")] = None,
@@ -33,7 +33,8 @@ def backtest(
 
     if snapshot and history:
         raise TieoutError("--snapshot and --history both give the prices; keep one")
-    given = {"entryBelow": entry_below, "stop": stop, "tp": tp, "quantity": quantity, "days": days}
+    levels = {"entryBelow": entry_below, "stop": stop, "tp": tp}
+    given = {name: f"{level:.12g}" for name, level in levels.items()} | {"quantity": quantity, "days": days}
     rule, enough = convert(given, Rule, "command line"), load_rubric().research.enough_points
     if 0 < max(rule.entry_below, rule.tp) <= 1:
         note("These levels are in cents: 0.60 is less than one cent, and 60 is $0.60.")

@@ -1,4 +1,4 @@
-"""Polymarket's open markets, with the book and hourly prices of each one's first outcome."""
+"""Polymarket's busiest open markets, with the book and hourly prices of each one's first outcome."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -40,6 +40,7 @@ class _Book(Record):
 
 def markets(api: VenueApi, selection: Selection, gamma: str, clob: str) -> Iterator[Market]:
     query = {"closed": "false", "slug": selection.tickers, "limit": min(selection.limit, LARGEST_PAGE)}
+    query |= {"order": "volume24hr", "ascending": "false"}
     for listing in api.markets(f"{gamma}/markets/keyset", _Listing, "after_cursor", "next_cursor", **query):
         token = _first(listing.clob_token_ids, listing)
         if listing.closed or token is None:

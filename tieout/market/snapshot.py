@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable
 from decimal import Decimal
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import TypeVar
 
 import msgspec
-from msgspec import Meta
 
 from tieout.evidence.errors import TieoutError
 from tieout.evidence.serial import Record, digest, encode, write_file
-from tieout.evidence.settings import convert, suggest
+from tieout.evidence.settings import convert
 from tieout.evidence.times import moment
 
 MAX_BYTES = 200_000_000
@@ -61,7 +61,8 @@ class Snapshot(Record):
             if market.ticker.lower() == ticker.strip().lower():
                 return market
         known = [market.ticker for market in self.markets]
-        raise TieoutError(f"there is no market {ticker[:80]}; {suggest(ticker[:80], known[:20])}")
+        nearest = get_close_matches(ticker[:80], known, n=3, cutoff=0)
+        raise TieoutError(f"there is no market {ticker[:80]}; the nearest tickers are {', '.join(nearest)}")
 
 
 class _Sealed(Record):
@@ -72,10 +73,12 @@ class _Sealed(Record):
 class Quote(Record):
     """One point of a history in Polymarket's shape."""
 
-    t: Annotated[int, Meta(ge=0, lt=LAST_SECOND)]
+    t: int
     p: Decimal
 
     def __post_init__(self) -> None:
+        if not 0 <= self.t < LAST_SECOND:
+            raise ValueError(f"`t` is {self.t}; write the time in seconds since 1970")
         if not (self.p.is_finite() and 0 <= self.p <= 1):
             raise ValueError(f"`p` is {self.p}; write the price in dollars, from 0 to 1")
 
