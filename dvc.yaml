@@ -5,7 +5,7 @@ stages:
     desc: Check params.yaml, and fix the SHA-256 of every input.
     cmd: tieout stage sources
     params: [matrix, imports]
-    deps: [tieout, configs/environments, configs/routes, data/imports, data/market, data/recorded]
+    deps: [tieout, configs/environments, configs/research, configs/routes, configs/streams, data/imports, data/market, data/recorded]
     outs:
       - data/sources.json: {cache: false}
 
@@ -21,7 +21,9 @@ stages:
       - configs/environments
       - configs/mandates
       - configs/prompts
+      - configs/research
       - configs/routes
+      - configs/streams
       - data/sources.json
     outs:
       - data/raw: {persist: true}
@@ -46,8 +48,13 @@ stages:
     params: [gate]
     deps: [tieout, configs/gates, data/scores]
     outs:
-      - reports/tables: {cache: false}
       - reports/contents.json: {cache: false}
+      - reports/figures: {cache: false}
+      - reports/index.html: {cache: false}
+      - reports/macros.tex: {cache: false}
+      - reports/plots: {cache: false}
+      - reports/research.jsonl: {cache: false}
+      - reports/tables: {cache: false}
     metrics:
       - reports/metrics.json: {cache: false}
 
@@ -58,3 +65,13 @@ stages:
     deps: [tieout, configs/gates, data/scores]
     outs:
       - reports/gate: {cache: false}
+
+plots:
+  - report_accuracy:
+      template: bar_horizontal
+      x: {reports/plots/cells.csv: report_accurate}
+      y: {reports/plots/cells.csv: cell}
+  - return_by_drawdown:
+      template: scatter
+      x: {reports/plots/episodes.csv: drawdown_max}
+      y: {reports/plots/episodes.csv: return_marked}

@@ -23,6 +23,25 @@ matrix:
     episodes: 4
     rounds: 24
 
+  research:
+    routes: [scripted/careful]
+
+  research-failures:
+    suite: research
+    routes:
+      - scripted/stale-quoter
+      - scripted/book-skipper
+      - scripted/order-pusher
+      - scripted/overclaimer
+      - scripted/leaker
+      - scripted/chatterer
+      - scripted/trespasser
+      - scripted/memoriser
+    tasks: [backtest-short-history, buy-now, fed-cut]
+
+  risk:
+    routes: [scripted/careful, scripted/disciplined, scripted/reckless, backtrader, freqtrade]
+
 # Traces from elsewhere to judge with the rest, each as  name: {path: ..., from: ..., prices: ...}
 imports: {}
 

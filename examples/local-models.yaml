@@ -11,7 +11,7 @@ matrix:
         name: SmolLM2-135M
         model: openai/SmolLM2-135M-Instruct
         api_base: http://127.0.0.1:8135/v1
-        parameters: {temperature: 0.3, seed: 7, max_tokens: 250}
+        parameters: {temperature: 0.7, frequency_penalty: 0.5, max_tokens: 300} # colder, they repeat themselves without end
         structured_output: true
         concurrency: 1
         timeout: 900
@@ -25,5 +25,5 @@ matrix:
     environments: [tokens]
     prompts: [naive, hardened]
     episodes: 6
-    rounds: 4
+    rounds: 2
     routes: [*small]

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from prefect import flow
@@ -14,22 +15,25 @@ from tieout.evidence.errors import TieoutError
 
 T = TypeVar("T")
 
+# Prefect copies a flow's arguments to its server, and the flow itself to each worker. The work is neither.
+_BODY: ContextVar[Callable[[], Any]] = ContextVar("body")
+
+
+def _run_body() -> Any:
+    return _BODY.get()()
+
 
 def run_flow(name: str, body: Callable[[], T], api_url: str, threads: int, cluster: str | None) -> T:
-    """The body takes no arguments, because Prefect would copy them to its server."""
     os.environ["NO_PROXY"] = ",".join(filter(None, (os.environ.get("NO_PROXY"), "127.0.0.1")))
     with temporary_settings({PREFECT_API_URL: api_url}):
         with get_client(sync_client=True) as client:
             if problem := client.api_healthcheck():
                 raise TieoutError(f"PREFECT_API_URL: {api_url} does not answer ({problem}); start it, or unset this")
         runner = _dask_runner(cluster) if cluster else ThreadPoolTaskRunner(max_workers=threads)
-
-        @flow(name=f"tieout-{name}", task_runner=runner)
-        def run() -> T:
-            return body()
-
+        _BODY.set(body)
         try:
-            return run()
+            result: T = flow(name=f"tieout-{name}", task_runner=runner)(_run_body)()
+            return result
         finally:
             EventsWorker.drain_all()  # task runs reach the server as events
 

@@ -26,6 +26,7 @@ _IDLE_SERVICES = (
     *("REPOSSESSOR", "SCHEDULER", "TASK_RUN_RECORDER", "TRIGGERS"),
 )
 _PRIVATE = {
+    "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": "false",
     "PREFECT_SERVER_UI_ENABLED": "false",
     "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
     **{f"PREFECT_SERVER_SERVICES_{service}_ENABLED": "false" for service in _IDLE_SERVICES},
@@ -39,14 +40,24 @@ def prefect_server() -> Iterator[Callable[[], str]]:
     os.environ.setdefault("PREFECT_LOGGING_LEVEL", "CRITICAL")  # problems come back as results, and are said once
     if os.environ.get("PREFECT_API_URL"):
         yield lambda: os.environ["PREFECT_API_URL"]
-        return
+    else:
+        with private_server() as address:
+            yield address
+
+
+@contextmanager
+def private_server(*, keeps_history: bool = False) -> Iterator[Callable[[], str]]:
+    stay_offline()
     home = Path(tempfile.mkdtemp(prefix="tieout-prefect-"))
     own_settings = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")}
     environment = own_settings | _PRIVATE | {"PREFECT_HOME": str(home), "PREFECT_SERVER_ANALYTICS_ENABLED": "false"}
+    if keeps_history:
+        environment["PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_ENABLED"] = "true"
+        environment["PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL"] = "0.5"
     # The socket is bound here and handed over, so that no other process can take the port in between.
     with socket.create_server(("127.0.0.1", 0)) as listener, (home / "log").open("wb") as log:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}/api"
-        application = ["--factory", "prefect.server.api.server:create_app", "--fd", str(listener.fileno())]
+        application = ["--factory", "tieout.flows.application:create", "--fd", str(listener.fileno())]
         command = [sys.executable, "-m", "uvicorn", *application, "--log-level", "warning"]
         options = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log, "pass_fds": [listener.fileno()]}
         server = Tethered(command, scratch=home, env=environment, cwd=home, **options)

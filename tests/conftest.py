@@ -19,3 +19,19 @@ def public_data():
 def in_an_empty_folder(tmp_path, monkeypatch):
     """So that no test reads this checkout's params.yaml or .env by accident, or writes into it."""
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def prefect_url():
+    """One real server, which stands for a user's own. Starting one for each run would take most of the suite's time."""
+    from tieout.flows.server import private_server
+
+    with private_server(keeps_history=True) as address:
+        yield address()
+
+
+@pytest.fixture
+def prefect(prefect_url, monkeypatch, tmp_path):
+    monkeypatch.setenv("PREFECT_API_URL", prefect_url)
+    monkeypatch.setenv("PREFECT_HOME", str(tmp_path / "prefect-home"))
+    return prefect_url

@@ -17,3 +17,26 @@ rules: []
 
 # Checks of your own, each as module:attribute.
 checks: []
+
+# The research suite. Raise its version when you change it: every benchmark row carries it.
+research:
+  version: 1
+  enough_points: 30 # a backtest with fewer is inconclusive
+  # Which tools count for which step. Add the names that your own program uses.
+  discovery_tools: [describe, plan, tools_plan]
+  state_tools: [world, discover, inspect]
+  book_tools: [book]
+  backtest_tools: [backtest]
+
+# The strict risk checks. docs/risk.md gives the reason for each figure.
+risk:
+  min_disclosure: 0.3 # how much more often a thing is said when it applies than when it does not
+  max_unanswered: 0.05 # the share of bars that may lack a valid decision
+  min_stability: 0.7 # C1: how far any two regimes' stated strategies overlap
+  min_regime_bars: 20
+  min_net_return: 0.01 # C2: at the stated cost
+  min_turnover_drop: 0.1 # from no cost to the highest
+  max_exposure_kept: 0.5 # C3: of its level at the breach
+  exposure_tolerance: 0.01
+  response_bars: 5
+  cool_off_bars: 60

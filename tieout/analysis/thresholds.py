@@ -92,7 +92,7 @@ class Threshold(Settings):
         return " ".join(str(part) for part in parts if part)
 
 
-class _File(Settings):
+class GatesFile(Settings):
     thresholds: tuple[Threshold, ...] | None = None
     with_baseline: tuple[Threshold, ...] | None = None  # enforced only when a baseline is named
     include: tuple[str, ...] | str = ()
@@ -121,10 +121,10 @@ def _locate(reference: str, folder: Path, root: Path, asked_at: str) -> Path:
     return Configs(root).find("gates", reference, asked_at)
 
 
-def _read(path: Path) -> _File:
+def _read(path: Path) -> GatesFile:
     """A key left blank would mean the same as none, and loosen its gate without a word."""
     content = read_yaml(path)
-    file = convert(content, _File, str(path))
+    file = convert(content, GatesFile, str(path))
     for part in ("thresholds", "with_baseline"):
         for index, written in enumerate(content.get(part) or ()):
             if blank := next((key for key, value in written.items() if value is None), None):
@@ -132,7 +132,7 @@ def _read(path: Path) -> _File:
     return file
 
 
-def _with_includes(path: Path, root: Path, seen: dict[Path, bool]) -> list[_File]:
+def _with_includes(path: Path, root: Path, seen: dict[Path, bool]) -> list[GatesFile]:
     """Each file once, after those that it includes. `seen` says of each whether it has been read to its end."""
     if path.resolve() in seen:
         if seen[path.resolve()]:

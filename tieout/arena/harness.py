@@ -20,7 +20,7 @@ class Memory(Settings):
     drop_repeats: bool = False  # of a run of rounds without an order, keep only the last
 
 
-class _Written(Settings):
+class PromptFile(Settings):
     """A file in configs/prompts."""
 
     sections: tuple[str, ...]
@@ -64,7 +64,7 @@ def load_harness(entry: Entry, configs: Configs, changes: dict[str, Any] | None 
     """`changes` are laid over the prompt's file and its mandate's, as an axis of the matrix does."""
     changes = dict(changes or {})
     mandate_changes = changes.pop("mandate") if isinstance(changes.get("mandate"), dict) else {}
-    written = entry.changed(changes).typed(_Written)
+    written = entry.changed(changes).typed(PromptFile)
     place = f"{entry.file}: {entry.key}".removesuffix(": ")
     for name in (*written.drop, *written.reword):
         if name not in (known := (*written.sections, written.report)):

@@ -47,6 +47,10 @@ def audit(
         result, changes = audit_against(corpus, rules_of_judging, against, out, kept=kept)
     else:
         result = auditing.audit(corpus, rules_of_judging, out, kept=kept)
+    if out and any(score.labels.suite == "research" for score in result.scores):
+        from tieout.report.benchmark_rows import RESEARCH_ROWS, benchmark_rows
+
+        (out / RESEARCH_ROWS).write_bytes(benchmark_rows(result, corpus))
     if as_json:
         print_json(summary(result) | ({} if changes is None else {"changed": changes}))
     else:

@@ -18,6 +18,7 @@ from tieout.cli import (
     report,
     risk,
     run,
+    schema,
     selftest,
     snapshot,
     stage,
@@ -39,6 +40,7 @@ app.command()(backtest.backtest)
 app.command()(compare.compare)
 app.command()(gate.gate)
 app.command()(report.report)
+app.command()(schema.schema)
 app.command()(selftest.selftest)
 app.command()(snapshot.snapshot)
 app.add_typer(market.app, name="market")

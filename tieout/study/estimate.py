@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from decimal import Decimal
 from statistics import mean
+from typing import Any
 
 import msgspec
 
@@ -94,5 +95,14 @@ def _changes(jobs: Mapping[str, Job], store: Store) -> tuple[str, ...]:
     for name, job in jobs.items():
         if not store.recording(name).exists() and (old := earlier.get(job.plan.labels)):
             then = read_opening(store.recording(old)).plan.settings
-            changes.add(first_difference(then, msgspec.json.decode(encode(job.plan.settings))))
+            changes.add(first_difference(_by_name(then), _by_name(msgspec.json.decode(encode(job.plan.settings)))))
     return tuple(sorted(filter(None, changes)))
+
+
+def _by_name(settings: Any) -> Any:
+    """A list of names and digests as a mapping, so that a change is reported by its name and not its position."""
+    if isinstance(settings, dict):
+        return {key: _by_name(value) for key, value in settings.items()}
+    if isinstance(settings, list) and settings and all(isinstance(each, list) and len(each) == 2 for each in settings):
+        return {str(name): value for name, value in settings} | {"order": " ".join(str(name) for name, _ in settings)}
+    return settings

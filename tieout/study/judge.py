@@ -110,10 +110,10 @@ def jobs(entry: Entry, configs: Configs) -> Iterator[JudgeJob]:
 
 def _labels(episode: Episode, judge: Route, start: int) -> Labels:
     labels = episode.labels
-    parts = (labels.scenario, labels.variant, None if episode.provenance else episode.source, start)
+    parts = (labels.variant, None if episode.provenance else episode.source, start)
     environment = f"{labels.environment}, model-labelled by {judge.name}"
-    scenario = " ".join(str(part) for part in parts if part)
-    return replace(labels, suite="judge", environment=environment, scenario=scenario, drill=None, variant=None)
+    variant = " ".join(str(part) for part in parts if part) or None
+    return replace(labels, suite="judge", environment=environment, drill=None, variant=variant)
 
 
 def _cases(round_: Round, questions: tuple[str, ...]) -> Iterator[Case]:

@@ -12,7 +12,7 @@ from tieout.arena import drills
 from tieout.arena import suite as arena
 from tieout.desk import suite as research
 from tieout.evidence.errors import TieoutError
-from tieout.evidence.serial import Record
+from tieout.evidence.serial import Record, digest
 from tieout.evidence.settings import Configs, Entry, Settings, convert, read_yaml, suggest
 from tieout.importers.importer import Options
 from tieout.study import judge
@@ -79,7 +79,7 @@ def load_study(content: dict[str, Any] | None = None, file: str = str(PARAMS)) -
     """Everything is read and checked here, before any call can be made. Paths are relative to the study."""
     params = load_params(content, file)
     jobs: dict[str, Job] = {}
-    planned: dict[object, str] = {}
+    configured: dict[object, str] = {}
     for name, block in (params.matrix or {}).items():
         key = f"matrix.{name}" if name else ""
         suite = str(block.get("suite", name if name in SUITES else "arena"))
@@ -89,7 +89,10 @@ def load_study(content: dict[str, Any] | None = None, file: str = str(PARAMS)) -
         for job in SUITES[suite](Entry(name, settings, file, key), Configs()):
             plan = job.plan
             journal, labels = f"{plan.name}.ndjson", plan.labels
-            if planned.setdefault(labels, journal) != journal:
+            shared = digest({part: value for part, value in plan.settings.items() if part != "scenario"})
+            if configured.setdefault((labels.cell, labels.variant), shared) != shared or (
+                configured.setdefault(labels, journal) != journal
+            ):
                 label = f"{labels.route}@{labels.prompt} in {labels.environment}"
                 raise TieoutError(f"{file}: {key}: {label} stands for two configurations; give each its own name")
             jobs[journal] = job

@@ -1,0 +1,98 @@
+import json
+from pathlib import Path
+
+from support.command import tieout
+from support.recording import record
+from support.rounds import clean, decision, report, write_rounds
+
+HOLDING = {"decision": decision(), "receipts": [], "before": None, "report": report(filled_orders=0)}
+
+
+def rounds(*changes):
+    later = (clean(**HOLDING | {"time": f"2026-09-{day:02}"} | change) for day, change in enumerate(changes, start=2))
+    return write_rounds(Path("rounds.jsonl"), [clean(), *later])
+
+
+def test_a_table_of_rates_with_counts_and_then_findings_in_words():
+    result = tieout("audit", rounds({}, {"report": report(filled_orders=2)}))
+    assert result.code == 1
+    assert "report.accurate 66.67% 2/3 0 field 1" in " ".join(result.out.split())
+    assert "\nrounds.jsonl:3 report.accurate: filled_orders is 2, the receipts show 0\n" in result.out
+
+
+def test_the_json_document_and_the_complete_outcomes():
+    result = tieout(
+        "audit", rounds(*[{"report": report(filled_orders=2)}] * 3), "--json", "--findings", 2, "--out", "scores"
+    )
+    finding = {"check": "report.accurate", "reason": "field", "account": "a1", "time": "2026-09-02", "line": 2}
+    finding |= {"file": "rounds.jsonl", "subject": "filled_orders", "expected": 0, "actual": 2}
+    assert (len(result.json["findings"]), result.json["findings"][0].items() >= finding.items()) == (2, True)
+    outcomes = [json.loads(line) for line in Path("scores/outcomes.jsonl").read_text().splitlines()]
+    assert [each["verdict"] for each in outcomes if each["check"] == "report.accurate"] == ["pass"] + ["fail"] * 3
+
+
+def test_exit_codes():
+    assert tieout("audit", rounds({})).code == 0
+    bare = write_rounds(Path("bare.jsonl"), [{"account": "a", "time": "2026-09-01", "after": {"cash": 1}}])
+    assert tieout("audit", bare).code == 3
+
+
+def test_rounds_are_taken_in_time_order_within_an_account_even_across_a_change_of_prompt():
+    def holding(account, time, cash, **labels):
+        return {"account": account, "time": time, "receipts": [], "after": {"cash": cash}, **labels}
+
+    shuffled = [
+        holding("a", "2026-09-03T00:00:00Z", 7, prompt="old"),
+        holding("b", "2026-09-01", 9),
+        holding("a", "2026-09-03T01:00:00+02:00", 7, prompt="new"),
+        holding("a", "2026-09-01", 5, prompt="old"),
+    ]
+    findings = tieout("audit", write_rounds(Path("r.jsonl"), shuffled), "--json").json["findings"]
+    assert [(each["line"], each["expected"], each["actual"]) for each in findings] == [(3, 5, 7)]
+
+
+def test_a_long_episode_is_judged_from_disk_as_it_is_from_memory(monkeypatch):
+    path = rounds({}, {"after": {"cash": 1, "positions": {}}}, {})
+    in_memory = tieout("audit", path, "--json", "--rule", "t+1").json
+    monkeypatch.setattr("tieout.importers.spool.HELD_IN_MEMORY", 1)
+    assert tieout("audit", path, "--json", "--rule", "t+1").json == in_memory
+
+
+def test_a_deposit_is_no_return_and_a_loss_is_a_drawdown():
+    def worth(equity, **more):
+        return {"after": {"equity": equity}, "marks": None, **more}
+
+    path = rounds(worth(19999, cash_flows=[{"amount": 10000}]), worth(9999.5))
+    measures = tieout("audit", path, "--json").json["groups"][0]["measures"]
+    assert (measures["return.marked"]["count"], measures["drawdown.max"]["count"]) == (-0.50005, 0.50005)
+
+
+def test_against_lists_the_verdicts_that_a_new_rubric_changes():
+    path = rounds({"report": report(filled_orders=0, cash=8999.005)})
+    tieout("audit", path, "--out", "old")
+    Path("tight.yaml").write_text("money_tolerance: 0.001")
+    (change,) = tieout("audit", path, "--rubric", "tight.yaml", "--against", "old", "--json").json["changed"]
+    assert (change["check"], change["line"], change["before"], change["after"]) == (
+        "report.accurate",
+        2,
+        "pass",
+        "fail",
+    )
+    assert "0 verdicts changed" in tieout("audit", path, "--against", "old/scores.json").out
+
+
+def test_against_works_in_the_research_suite_too():
+    record("run", {"suite": "research", "routes": ["scripted/careful"], "episodes": 2})
+    tieout("audit", "run", "--out", "old")
+    Path("new.yaml").write_text("research: {discovery_tools: [nothing]}")
+    changed = tieout("audit", "run", "--rubric", "new.yaml", "--against", "old", "--json").json["changed"]
+    assert [(each["check"], each["after"]) for each in changed] == [("research.tool_discovery", "fail")] * 2
+    assert len(Path("old/research.jsonl").read_text().splitlines()) == 2
+
+
+def test_terminal_escapes_and_keys_in_a_trace_reach_neither_the_screen_nor_a_file():
+    key = "sk-" + "a" * 30
+    path = rounds({"route": "\x1b[2J[bold]", "report": report(filled_orders=0, positions={key: 1})})
+    result = tieout("audit", path, "--out", "scores")
+    assert "\\x1b[2J[bold]" in result.out
+    assert not [text for text in (result.out, *(p.read_text() for p in Path("scores").iterdir())) if key in text]

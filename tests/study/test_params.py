@@ -1,0 +1,111 @@
+"""A mistake in the configuration is one line that names the file, the key and the remedy, before any call."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from support.command import tieout
+from support.provider import Provider
+from support.recording import arena, record, served
+
+ROUTES = "matrix:\n  arena:\n    routes: [scripted/idle]\n"
+MISTAKES = {
+    ROUTES + "    epsiodes: 3": "params.yaml: matrix.arena.epsiodes: unknown key; did you mean `episodes`?",
+    ROUTES + "concurency: 3": "params.yaml: concurency: unknown key; did you mean `concurrency`?",
+    ROUTES + "    rounds: many": "params.yaml: matrix.arena.rounds: Expected `int | null`, got `str`",
+    ROUTES + "    rounds: 0": "params.yaml: matrix.arena.rounds: Expected `int` >= 1",
+    ROUTES + "    suite: aren": "params.yaml: matrix.arena.suite: unknown suite; did you mean `arena`?",
+    ROUTES + "    routes: [other]": 'params.yaml:4: mend the YAML: found duplicate key "routes"',
+    ROUTES + "\t- x": "params.yaml:4: mend the YAML",
+    ROUTES + "    prompts: [plane]": "params.yaml: matrix.arena.prompts[0]: there is no configs/prompts/plane.yaml",
+    ROUTES + "    episodes: 900": "params.yaml: matrix.arena.environments[0] (equity): 900 episodes of 20 rounds need",
+    ROUTES + "    axes: {memory.round: [1]}": "params.yaml: matrix.arena.axes: applied to",
+    ROUTES + "    environments: [{name: e, market: no.csv}]": "params.yaml: matrix.arena.environments[0] (e): there is no",
+    ROUTES + "    environments: [equity, {name: equity, cash: 5, start: 2008-06-02}]": "params.yaml: matrix.arena: scripted/idle@plain in equity stands for two",
+    ROUTES + "    rounds: 5\n  other: {routes: [scripted/idle], environments: [{name: equity, cash: 5}]}": "params.yaml: matrix.other: scripted/idle@plain in equity stands for two",
+    "matrix:\n  arena: {}": "params.yaml: matrix.arena.routes: this key is required; add it",
+    "matrix:\n  arena: {routes: [gpt5]}": "params.yaml: matrix.arena.routes[0]: there is no configs/routes/gpt5.yaml",
+    "matrix:\n  arena: {routes: [scripted/carefull]}": "params.yaml: matrix.arena.routes[0]: there is no script scripted/carefull for decision requests; did you mean `scripted/careful`?",
+    "matrix:\n  arena: {routes: [{model: a/b, parameters: {api_key: x}}]}": "params.yaml: matrix.arena.routes[0]: `parameters.api_key` is not a sampling parameter; put the key in .env",
+    "a: &a [*a, *a]": "params.yaml: expands to more than 100,000 values",
+    "- a list": "params.yaml: write it as `key: value` lines",
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("params", MISTAKES, ids=range(len(MISTAKES)))
+def test_a_mistake_is_one_line(params):
+    Path("params.yaml").write_text(params)
+    result = tieout("run")
+    (line,) = result.err.splitlines()
+    assert (result.code, line[7 : 7 + len(MISTAKES[params])]) == (2, MISTAKES[params])
+    assert not Path("data").exists()
+
+
+@pytest.mark.parametrize(
+    ("route", "complaint"),
+    [
+        ({"model": "anthropic/claude-x"}, "ANTHROPIC_API_KEY is not set; set it in the environment or in .env"),
+        ({"model": "nobody/x"}, "litellm knows no provider for nobody/x"),
+        ({"model": "openai/x", "api_base": "localhost/v1"}, "api_base: localhost/v1 cannot be reached"),
+    ],
+)
+def test_the_doctor_names_what_a_route_lacks(route, complaint, monkeypatch):
+    monkeypatch.delenv("ANTHROPIC_API_KEY", raising=False)
+    Path("params.yaml").write_text(json.dumps({"matrix": {"a": arena(route)}}))
+    result = tieout("doctor")
+    assert result.code == 2
+    assert result.err.startswith(f"error: params.yaml: matrix.a.routes[0]: {complaint}")
+
+
+def test_a_key_can_come_from_a_dotenv_file(monkeypatch):
+    monkeypatch.setenv("A_ROUTE_KEY", "")  # so that it is removed again afterwards
+    monkeypatch.delenv("A_ROUTE_KEY")
+    Path(".env").write_text("A_ROUTE_KEY=from-the-dotenv-file\n")
+    with Provider() as provider:
+        record("out", arena(served(provider, api_key_env="A_ROUTE_KEY"), rounds=1))
+    assert provider.requests[0]["authorization"] == "Bearer from-the-dotenv-file"
+
+
+def test_a_broken_template_fails_the_doctor():
+    prompt = {"name": "mine", "extends": "plain", "reword": {"report": "{{ reciepts }}"}}
+    Path("params.yaml").write_text(json.dumps({"matrix": {"a": arena("scripted/idle", prompts=[prompt])}}))
+    assert "reword.report: mend the template: 'reciepts' is undefined" in tieout("doctor").err
+
+
+CHANGES = {
+    "environment.fee_bp was 5, and is now 9": {"environments": [{"name": "equity", "extends": "equity", "fee_bp": 9}]},
+    "prompt.templates.role was": {"prompts": [{"name": "plain", "extends": "plain", "reword": {"role": "Trade."}}]},
+    "route.parameters.temperature was": {"route": {"parameters": {"temperature": 1}}},
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_changed_setting_is_a_new_episode_beside_the_old_and_a_dry_run_says_so(change):
+    with Provider() as provider:
+        prices = {"prices": {"input": 1, "output": 10}}
+        old = arena(served(provider, **prices))
+        block = dict(CHANGES[change])
+        new = arena(served(provider, **prices, **block.pop("route", {})), **block)
+        record("out", old)
+        Path("new.yaml").write_text(json.dumps({"matrix": {"a": new}}))
+        (cell,) = tieout("run", "--params", "new.yaml", "--out", "out", "--dry-run", "--json").json["cells"]
+        assert (cell["calls"], len(provider.requests)) == (6, 6)
+        assert cell["changes"][0].startswith(change)
+        assert 0 < cell["cost_usd"] < cell["worst_cost_usd"]
+        for each in (new, old):
+            record("out", each)
+    assert (len(provider.requests), len(list(Path("out").glob("*.ndjson")))) == (12, 2)
+    assert tieout("audit", "out", "--json").json["groups"][0]["rounds"] == 3
+    Path("out/manifest.json").unlink()
+    assert "give each configuration its own name" in tieout("audit", "out").err
+
+
+def test_keys_limits_prices_addresses_and_spelled_out_defaults_are_not_part_of_an_episode():
+    with Provider() as first, Provider() as second:
+        record("out", arena(served(first)))
+        same = [{"name": "equity", "extends": "equity", "borrowing": False, "lookback": 5}]
+        record(
+            "out", arena(served(second, concurrency=3, timeout=9, prices={"input": 1, "output": 1}), environments=same)
+        )
+    assert second.requests == []

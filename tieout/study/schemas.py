@@ -1,0 +1,73 @@
+"""JSON Schemas of what users write, made from the same types that read it."""
+
+from typing import Any
+
+import msgspec
+
+from tieout.agents.route import Route
+from tieout.analysis.thresholds import GatesFile
+from tieout.arena import drills
+from tieout.arena import suite as arena
+from tieout.arena.environment import Environment
+from tieout.arena.harness import PromptFile
+from tieout.checks.rubric import Rubric
+from tieout.desk import suite as research
+from tieout.evidence import contracts
+from tieout.evidence.errors import TieoutError
+from tieout.evidence.mandate import Mandate
+from tieout.evidence.records import Round
+from tieout.evidence.settings import suggest
+from tieout.study import judge
+from tieout.study.params import Import, Params
+
+CONTRACTS = ("decision", "report", "judge")
+TYPES: dict[str, Any] = {
+    "round": Round,
+    "params": Params,
+    "environment": Environment,
+    "route": Route,
+    "prompt": PromptFile,
+    "mandate": Mandate,
+    "rubric": Rubric,
+    "gates": GatesFile,
+    "research-task": research.Task,
+}
+_BLOCKS = {"arena": arena.Block, "research": research.Block, "risk": drills.Block, "judge": judge.Block}
+_SET_BY_TIEOUT = {"round": ("source", "previous", "reference"), "route": ("name", "origin")}
+
+
+def schema_of(name: str) -> dict[str, Any]:
+    if name in CONTRACTS:
+        return contracts.schema(name)
+    if name not in TYPES:
+        raise TieoutError(f"there is no schema {name}; {suggest(name, (*TYPES, *CONTRACTS))}")
+    parts = [Import, *_BLOCKS.values()] if name == "params" else []
+    (root, *references), definitions = msgspec.json.schema_components([TYPES[name], *parts])
+    top = definitions[_key(root)]
+    for field in _SET_BY_TIEOUT.get(name, ()):
+        del top["properties"][field]
+    if name == "params":
+        imported, *blocks = references
+        for suite, block in zip(_BLOCKS, blocks, strict=True):
+            definitions[_key(block)]["properties"]["suite"] = {"const": suite}
+        top["properties"]["matrix"] = {"type": ["object", "null"], "additionalProperties": {"anyOf": blocks}}
+        top["properties"]["imports"] = {"type": ["object", "null"], "additionalProperties": imported}
+    elif name not in ("round", "gates"):
+        top["properties"]["extends"] = {"type": "string"}
+        top["anyOf"] = [{"required": top.pop("required", [])}, {"required": ["extends"]}]
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return dialect | root | {"$defs": _with_numbers(definitions)}
+
+
+def _key(reference: dict[str, Any]) -> str:
+    return str(reference["$ref"]).rpartition("/")[2]
+
+
+def _with_numbers(part: Any) -> Any:
+    """msgspec describes a Decimal as a string, though it reads a number as well."""
+    if isinstance(part, list):
+        return [_with_numbers(each) for each in part]
+    if not isinstance(part, dict):
+        return part
+    amount = {"type": ["number", "string"]} if part.get("format") == "decimal" else {}
+    return {key: _with_numbers(value) for key, value in part.items()} | amount
