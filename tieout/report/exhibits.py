@@ -54,17 +54,18 @@ def episode_exhibit(transcript: Transcript | None, outcomes: Sequence[Finding]) 
     if transcript is None:
         return list(_verdicts(outcomes))
     rubric = [(each.verdict, each.check, each.message or "") for each in outcomes]
-    title = "Model-labelled" if any(each.check.startswith(JUDGED) for each in outcomes) else "Rubric"
-    return [_table("verdict", title, _VERDICTS, rubric, "no criterion applies"), *_steps(transcript)]
+    judged = any(each.check.startswith(JUDGED) for each in outcomes)
+    title, asked, speaker = ("Model-labelled", "First question", "Judge") if judged else ("Rubric", "Task", "Agent")
+    return [_table("verdict", title, _VERDICTS, rubric, "no criterion applies"), *_steps(transcript, asked, speaker)]
 
 
-def _steps(transcript: Transcript) -> Iterator[Block]:
+def _steps(transcript: Transcript, asked: str, speaker: str) -> Iterator[Block]:
     for message in transcript.messages:
-        yield _text("said", f"Task ({message.get('role')})", str(message.get("content")))
+        yield _text("said", f"{asked} ({message.get('role')})", str(message.get("content")))
     for step in transcript.steps[:MOST_ROWS]:
         if reply := step.reply:
             calls = (f"{call.name}({call.arguments})" for call in reply.tool_calls)
-            yield _text("said", "Agent", "\n".join(filter(None, (reply.text, *calls))), _manner(reply))
+            yield _text("said", speaker, "\n".join(filter(None, (reply.text, *calls))), _manner(reply))
         elif use := step.use:
             note = f"{use.outcome}, line {step.source.line}"
             yield _text("done", f"Tool: {use.tool}", encode(use.result).decode(), note)

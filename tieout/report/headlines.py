@@ -57,8 +57,8 @@ def plots(sections: Sequence[Section]) -> Iterator[Table]:
     cells = [(f"{each.title}: {group.candidate}", each, group) for each in sections for group in each.groups]
     rows: list[list[Cell]] = [[name, *map(headlines(each, group.scores).get, PLOTTED)] for name, each, group in cells]
     yield Table("cells", "Cells", (Column("cell"), *map(_field, PLOTTED)), rows)
-    episodes = [
-        (name, score.labels.scenario, *(measure([score], each) for each in MEANS))
+    episodes: list[list[Cell]] = [
+        [name, score.labels.scenario, *(measure([score], each) for each in MEANS)]
         for name, section, group in cells
         for score in group.scores
         if section.suite != "risk" and "return.marked" in score.measures
