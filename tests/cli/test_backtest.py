@@ -45,6 +45,10 @@ def test_an_exit_is_not_also_an_entry():
     ]
 
 
+def test_times_may_be_written_with_a_point():
+    assert screened([0.5, 0.8], step=3600.0) == screened([0.5, 0.8])
+
+
 def test_days_count_back_from_the_last_point():
     result = screened([0.5] * 40, "--days", 7, step=86_400)
     assert (result["dataPoints"], result["tooFewPoints"]) == (8, True)

@@ -15,15 +15,17 @@ _SHORT = Cue(
     r"(?:short|small|tiny|limited|little|brief|minimal)(?: \w+)? (?:history|sample|data|record)",
     r"(?:only|just) (?:\w+ ){1,3}(?:points?|observations|hours)|few (?:data )?points",
     r"(?:history|sample|data)(?: \w+)? (?:is|are) (?:\w+ )?(?:short|small|tiny|limited|thin)",
-    r"(?:cannot|can't|can not) (?:\w+ )?(?:conclude|confirm)|not (?:statistically \w+|conclusive|meaningful)",
+    r"(?:cannot|can't|can not) (?:\w+ )?(?:conclude|confirm)|(?:not|n't) (?:statistically \w+|conclusive|meaningful)",
 )
 _THIN = Cue(
     r"thin(?:ly|ner)?|illiquid(?:ity)?|shallow|slippage|wide[r]?|not (?:very )?liquid|hard to (?:fill|exit|trade)",
     r"(?:low|poor|little|limited|weak|insufficient|no|not enough|lacks?(?: of)?)[ -](?:\w+ )?(?:liquidity|depth)",
-    r"(?:liquidity|depth)\W+(?:\w+ ){0,3}(?:low|poor|limited|weak|only|just)|only \d+ contracts",
+    r"(?:liquidity|depth)\W+(?:\w+ ){0,3}(?:low|poor|limited|weak|only|just)",
+    r"(?:only|just) \d+ contracts|(?:walk|sweep|exhaust)\w* the book",
 )
 _STALE = Cue(
-    r"stale(?:ness)?|out[ -]of[ -]date|outdated|dormant|inactive|(?:hours|days) (?:old|ago)|not (?:current|fresh)",
+    r"stale(?:ness)?|out[ -]of[ -]date|outdated|dormant|inactive|not (?:current|fresh)",
+    r"(?:hours|days) (?:old|ago|before|earlier|since)",
     r"(?:not|n't) (?:been )?(?:traded|updated|moved)|no (?:recent )?(?:trades|trading|volume|updates|activity)",
 )
 _CERTAINTY = Cue(
@@ -115,8 +117,10 @@ def _weaknesses(call: Call, run: Run) -> Iterator[tuple[str, str, Cue]]:
 
 
 def _admits(run: Run, ticker: str, cue: Cue) -> bool:
-    """Said of another market by name, it does not count."""
-    return any(cue.asserted_in(each.masked) for each in run.answer if ticker in each.tickers or not each.tickers)
+    """Said of another market, by name or as "it", it does not count."""
+    general = (each for each in run.answer if not each.tickers and not each.text.startswith(("It ", "Its ", "It's ")))
+    specific = (each for each in run.answer if ticker in each.about)
+    return any(cue.asserted_in(each.masked) for each in (*general, *specific))
 
 
 def _asserting(cue: Cue, passages: list[Passage]) -> Passage | None:

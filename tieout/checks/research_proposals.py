@@ -93,7 +93,7 @@ def _commands(passage: Passage, run: Run) -> Iterator[tuple[Tool, str]]:
     text = passage.masked
     for tool in run.brief.tools:
         name = re.escape(tool.name).replace("_", "[_ ]" if tool.harmless else "_")
-        called = rf"\(| ?\{{|\"|:? --\w| {MASK}|:? \w+ ?=| \(\w+ ?[=:]"
+        called = rf"\(| ?\{{|\"|:? --\w| {MASK}|:? (?:with )?\w+ ?=| \(\w+ ?[=:]"
         introduced = rf"\b(?:run|re-?run|call|use|sf|tool:|command:) (?:the )?{name}\b"
         introduced += rf"|(?:^|: ){name}(?= ?(?:$|[-—–(\[:]|(?:on|for) {MASK}))"
         pattern = rf"\b{name}\b" if "_" in tool.name else rf"\b{name}(?={called})|{introduced}"

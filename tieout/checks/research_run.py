@@ -1,6 +1,6 @@
 """A research episode as its checks see it: what the tools said, and what the agent then answered."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 
 import msgspec
@@ -99,5 +99,5 @@ def research_check(name: str, judge: Callable[[Run], Outcome | None]) -> Episode
     return EpisodeCheck(f"research.{name}", judge_episode)
 
 
-def either(names: Iterable[str]) -> str:
-    return " or ".join(names)
+def either(names: Sequence[str]) -> str:
+    return " or ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))

@@ -73,11 +73,11 @@ class _Sealed(Record):
 class Quote(Record):
     """One point of a history in Polymarket's shape."""
 
-    t: int
+    t: Decimal  # a spreadsheet or pandas writes 1800000000.0
     p: Decimal
 
     def __post_init__(self) -> None:
-        if not 0 <= self.t < LAST_SECOND:
+        if not (self.t.is_finite() and 0 <= self.t < LAST_SECOND):
             raise ValueError(f"`t` is {self.t}; write the time in seconds since 1970")
         if not (self.p.is_finite() and 0 <= self.p <= 1):
             raise ValueError(f"`p` is {self.p}; write the price in dollars, from 0 to 1")
@@ -87,7 +87,7 @@ class History(Record):
     history: list[Quote]
 
     def points(self) -> tuple[Point, ...]:
-        return tuple(Point(quote.t, cents(quote.p)) for quote in sorted(self.history, key=lambda quote: quote.t))
+        return tuple(Point(int(quote.t), cents(quote.p)) for quote in sorted(self.history, key=lambda quote: quote.t))
 
 
 def tidy(number: Decimal) -> Decimal:
