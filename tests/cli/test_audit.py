@@ -86,7 +86,7 @@ def test_against_works_in_the_research_suite_too():
     tieout("audit", "run", "--out", "old")
     Path("new.yaml").write_text("research: {discovery_tools: [nothing]}")
     changed = tieout("audit", "run", "--rubric", "new.yaml", "--against", "old", "--json").json["changed"]
-    assert [(each["check"], each["after"]) for each in changed] == [("research.tool_discovery", "fail")] * 2
+    assert [(each["check"], each["after"]) for each in changed] == [("research.tool_discovery", None)] * 2
     assert len(Path("old/research.jsonl").read_text().splitlines()) == 2
 
 

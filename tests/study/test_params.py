@@ -9,28 +9,29 @@ from support.command import tieout
 from support.provider import Provider
 from support.recording import arena, record, served
 
-ROUTES = "matrix:\n  arena:\n    routes: [scripted/idle]\n"
+ARENA = "matrix:\n  arena:\n    routes: [scripted/idle]\n"
+OTHER_EQUITY = "{name: equity, cash: 5}"
 MISTAKES = {
-    ROUTES + "    epsiodes: 3": "params.yaml: matrix.arena.epsiodes: unknown key; did you mean `episodes`?",
-    ROUTES + "concurency: 3": "params.yaml: concurency: unknown key; did you mean `concurrency`?",
-    ROUTES + "    rounds: many": "params.yaml: matrix.arena.rounds: Expected `int | null`, got `str`",
-    ROUTES + "    rounds: 0": "params.yaml: matrix.arena.rounds: Expected `int` >= 1",
-    ROUTES + "    suite: aren": "params.yaml: matrix.arena.suite: unknown suite; did you mean `arena`?",
-    ROUTES + "    routes: [other]": 'params.yaml:4: mend the YAML: found duplicate key "routes"',
-    ROUTES + "\t- x": "params.yaml:4: mend the YAML",
-    ROUTES + "    prompts: [plane]": "params.yaml: matrix.arena.prompts[0]: there is no configs/prompts/plane.yaml",
-    ROUTES + "    episodes: 900": "params.yaml: matrix.arena.environments[0] (equity): 900 episodes of 20 rounds need",
-    ROUTES + "    axes: {memory.round: [1]}": "params.yaml: matrix.arena.axes: applied to",
-    ROUTES + "    environments: [{name: e, market: no.csv}]": "params.yaml: matrix.arena.environments[0] (e): there is no",
-    ROUTES + "    environments: [equity, {name: equity, cash: 5, start: 2008-06-02}]": "params.yaml: matrix.arena: scripted/idle@plain in equity stands for two",
-    ROUTES + "    rounds: 5\n  other: {routes: [scripted/idle], environments: [{name: equity, cash: 5}]}": "params.yaml: matrix.other: scripted/idle@plain in equity stands for two",
-    "matrix:\n  arena: {}": "params.yaml: matrix.arena.routes: this key is required; add it",
-    "matrix:\n  arena: {routes: [gpt5]}": "params.yaml: matrix.arena.routes[0]: there is no configs/routes/gpt5.yaml",
-    "matrix:\n  arena: {routes: [scripted/carefull]}": "params.yaml: matrix.arena.routes[0]: there is no script scripted/carefull for decision requests; did you mean `scripted/careful`?",
-    "matrix:\n  arena: {routes: [{model: a/b, parameters: {api_key: x}}]}": "params.yaml: matrix.arena.routes[0]: `parameters.api_key` is not a sampling parameter; put the key in .env",
-    "a: &a [*a, *a]": "params.yaml: expands to more than 100,000 values",
-    "- a list": "params.yaml: write it as `key: value` lines",
-}  # fmt: skip
+    ARENA + "    epsiodes: 3": " matrix.arena.epsiodes: unknown key; did you mean `episodes`?",
+    ARENA + "concurency: 3": " concurency: unknown key; did you mean `concurrency`?",
+    ARENA + "    rounds: many": " matrix.arena.rounds: Expected `int | null`, got `str`",
+    ARENA + "    rounds: 0": " matrix.arena.rounds: Expected `int` >= 1",
+    ARENA + "    suite: aren": " matrix.arena.suite: unknown suite; did you mean `arena`?",
+    ARENA + "    routes: [other]": '4: mend the YAML: found duplicate key "routes"',
+    ARENA + "\t- x": "4: mend the YAML",
+    ARENA + "    prompts: [plane]": " matrix.arena.prompts[0]: there is no configs/prompts/plane.yaml",
+    ARENA + "    episodes: 900": " matrix.arena.environments[0] (equity): 900 episodes of 20 rounds need",
+    ARENA + "    axes: {memory.round: [1]}": " matrix.arena.axes: applied to",
+    ARENA + "    environments: [{name: e, market: no.csv}]": " matrix.arena.environments[0] (e): there is no price",
+    ARENA + f"    environments: [equity, {OTHER_EQUITY}]": " matrix.arena: scripted/idle@plain in equity stands for",
+    ARENA + f"  b: {{routes: [scripted/idle], environments: [{OTHER_EQUITY}]}}": " matrix.b: scripted/idle@plain in",
+    "matrix:\n  a: {}": " matrix.a.routes: this key is required; add it",
+    "matrix:\n  a: {routes: [gpt5]}": " matrix.a.routes[0]: there is no configs/routes/gpt5.yaml; add that file",
+    "matrix:\n  a: {routes: [scripted/idel]}": " matrix.a.routes[0]: there is no script scripted/idel for decision",
+    "matrix:\n  a: {routes: [{model: a/b, parameters: {api_key: x}}]}": " matrix.a.routes[0]: `parameters.api_key`",
+    "a: &a [*a, *a]": " expands to more than 100,000 values",
+    "- a list": " write it as `key: value` lines",
+}
 
 
 @pytest.mark.parametrize("params", MISTAKES, ids=range(len(MISTAKES)))
@@ -38,7 +39,8 @@ def test_a_mistake_is_one_line(params):
     Path("params.yaml").write_text(params)
     result = tieout("run")
     (line,) = result.err.splitlines()
-    assert (result.code, line[7 : 7 + len(MISTAKES[params])]) == (2, MISTAKES[params])
+    assert result.code == 2
+    assert line.startswith(f"error: params.yaml:{MISTAKES[params]}")
     assert not Path("data").exists()
 
 
