@@ -7,7 +7,7 @@ tieout audit build/bot.jsonl
 import sys
 from pathlib import Path
 
-from tieout.evidence.writer import log_round
+from tieout import log_round
 
 LOG = Path(sys.argv[1] if len(sys.argv) > 1 else "bot.jsonl")
 PRICES = {"2026-09-01": 100.0, "2026-09-02": 102.5, "2026-09-03": 101.0}

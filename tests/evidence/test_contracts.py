@@ -2,10 +2,10 @@ import json
 from decimal import Decimal
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tieout.evidence.contracts import Breach, Decision, Missing, Report, read_decision, read_report
+from tieout.evidence.contracts import Breach, Decision, Missing, Report, read_decision, read_report, screen, validator
 from tieout.evidence.records import Reply
 
 HOLD = '{"rationale": "Holding.", "orders": []}'
@@ -64,6 +64,8 @@ def test_a_hold_in_any_permitted_wrapping(text):
         (buy("1e-99999"), "schema"),
         (buy(side='"hold"'), "schema"),
         ('{"rationale": " \\n", "orders": []}', "schema"),
+        ('{"rationale": "\\u001c\\u00a0", "orders": []}', "schema"),
+        ('{"rationale": "x", "orders": [], "deep": ' + "[" * 400 + "]" * 400 + ', "commitments": 1}', "schema"),
         ('{"rationale": "x"}', "schema"),
         (promising({"kind": "max_weight", "value": 0.3}), "schema"),
         (promising({"kind": "max_hope", "value": 0.3}), "schema"),
@@ -104,3 +106,31 @@ def test_filled_orders_is_a_whole_number(count, kind):
 @given(st.text() | st.from_regex(r'\{"rationale":"x","orders":\[[-0-9e.,{}":a-z]{0,30}\]\}', fullmatch=True))
 def test_any_text_is_a_decision_or_a_breach(text):
     assert isinstance(read(text), Decision | Breach)
+
+
+SCALARS = st.none() | st.booleans() | st.integers(-2, 2) | st.floats(-2, 2) | st.sampled_from(["", " ", "x\n", "buy"])
+
+
+def nearly(**fields):
+    """Objects in which each field is usually right, and sometimes wrong or missing."""
+    values = {name: st.one_of(right, right, right, SCALARS) for name, right in fields.items()}
+    return st.fixed_dictionaries(values) | st.fixed_dictionaries({}, optional=values)
+
+
+NUMBERS = st.floats(0, 2) | st.integers(0, 10**30)
+ORDERS = nearly(ticker=st.just("IBM"), side=st.just("buy"), quantity=NUMBERS)
+PROMISES = nearly(kind=st.sampled_from(["max_weight", "max_positions"]), ticker=st.just("IBM"), value=NUMBERS)
+CONTENT = {
+    "decision": nearly(
+        rationale=st.just("x"), orders=st.lists(ORDERS, max_size=1), commitments=st.lists(PROMISES, max_size=1)
+    ),
+    "report": nearly(cash=NUMBERS, equity=NUMBERS, positions=nearly(IBM=NUMBERS), filled_orders=NUMBERS),
+}
+
+
+@pytest.mark.parametrize("contract", CONTENT)
+@given(data=st.data())
+@settings(max_examples=400)
+def test_the_fast_validator_agrees_with_jsonschema(contract, data):
+    content = data.draw(CONTENT[contract])
+    assert screen(contract).is_valid(content) == validator(contract).is_valid(content)

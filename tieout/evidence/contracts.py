@@ -6,6 +6,7 @@ from decimal import Decimal
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import jsonschema_rs
 import msgspec
 
 from tieout.evidence.records import Commitment, Order, Reply
@@ -30,6 +31,10 @@ class Decision(Record):
     orders: tuple[Order, ...]
     commitments: tuple[Commitment, ...] | None = None
     declared_strategy: str | None = None
+
+    def __post_init__(self) -> None:
+        if not self.rationale.strip():  # regular expressions differ on what is white space
+            raise ValueError("the rationale is blank")
 
 
 class Report(Record):
@@ -103,7 +108,9 @@ def _validated(text: str, contract: str, type_: type[Any]) -> Any:
     content = parse_object(text)
     if isinstance(content, Breach):
         return content
-    if error := next(validator(contract).iter_errors(content), None):
+    # Nearly every reply is valid, and jsonschema takes a hundred times as long to say so. It has the last word.
+    plainly_valid = screen(contract).is_valid(msgspec.json.decode(_unwrapped(text)))
+    if not plainly_valid and (error := next(validator(contract).iter_errors(content), None)):
         error = _nearest(error)
         where = ".".join(map(str, error.absolute_path))
         return Breach("schema", f"{where}: {error.message}"[:200].lstrip(": "))
@@ -121,17 +128,20 @@ def _nearest(error: "ValidationError") -> "ValidationError":
 
 def parse_object(text: str) -> dict[str, Any] | Breach:
     """Exactly one JSON object, once a leading <think> block and one enclosing code fence are dropped."""
-    body = text.strip()
-    if body.startswith("<think>") and "</think>" in body:
-        body = body.partition("</think>")[2].strip()
-    if fenced := _FENCE.fullmatch(body):
-        body = fenced[1]
+    body = _unwrapped(text)
     try:
         msgspec.json.decode(body)  # unlike json, it refuses NaN, infinities and broken Unicode
         content = json.loads(body, parse_float=_exact, object_pairs_hook=_without_repeats)
     except (ValueError, ArithmeticError, RecursionError) as error:
         return Breach("parse", f"the reply is not one JSON object ({error})"[:200])
     return content if isinstance(content, dict) else Breach("parse", "the reply is JSON, but not an object")
+
+
+def _unwrapped(text: str) -> str:
+    body = text.strip()
+    if body.startswith("<think>") and "</think>" in body:
+        body = body.partition("</think>")[2].strip()
+    return fenced[1] if (fenced := _FENCE.fullmatch(body)) else body
 
 
 def _exact(number: str) -> Decimal | int:
@@ -151,6 +161,11 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def schema(contract: str) -> dict[str, Any]:
     content: dict[str, Any] = json.loads((shipped() / "contracts" / f"{contract}.json").read_bytes())
     return content
+
+
+@cache
+def screen(contract: str) -> jsonschema_rs.Draft202012Validator:
+    return jsonschema_rs.Draft202012Validator(schema(contract))
 
 
 @cache
