@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from decimal import Decimal
 from itertools import pairwise
-from statistics import pstdev
+from math import sqrt
+from statistics import fmean
 from typing import Any
 
 from msgspec.structs import asdict
@@ -74,7 +75,9 @@ def _terms(environment: Environment) -> dict[str, Any]:
 
 def _signals(closes: list[Decimal]) -> dict[str, Decimal]:
     returns = [float(now / then) - 1 for then, now in pairwise(closes)] or [0.0]
-    return {"momentum": round(closes[-1] / closes[0] - 1, 4), "volatility": Decimal(f"{pstdev(returns):.4f}")}
+    mean = fmean(returns)
+    volatility = sqrt(fmean([(each - mean) ** 2 for each in returns]))  # pstdev works in fractions, and is slow
+    return {"momentum": round(closes[-1] / closes[0] - 1, 4), "volatility": Decimal(f"{volatility:.4f}")}
 
 
 def _mandate(current: Mandate) -> dict[str, Any]:
