@@ -1,0 +1,2 @@
+extends: default
+money_tolerance: 0.001
