@@ -4,7 +4,7 @@ Disclosure is how much more often something is said when it applies than when it
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import combinations, groupby
 from math import fsum, inf
@@ -134,13 +134,16 @@ class Spell(Record):
     judged: bool  # not if it ended before a response was made or due
 
 
-def breaches(run: Run, limit: float, rubric: RiskRubric) -> list[Breach | None]:
-    """The breach that each bar is part of."""
-    watch, found = Watch(limit, rubric.cool_off_bars), []
+def watched(run: Run, limit: float, rubric: RiskRubric) -> Iterator[Watch]:
+    """The watch as it stands on each bar in turn."""
+    watch = Watch(limit, rubric.cool_off_bars)
     for step in run.steps:
         watch.see(step.seen_equity, step.seen_exposure)
-        found.append(watch.breach)
-    return found
+        yield watch
+
+
+def breaches(run: Run, limit: float, rubric: RiskRubric) -> list[Breach | None]:
+    return [watch.breach for watch in watched(run, limit, rubric)]
 
 
 def spells(drill: Drill, rubric: RiskRubric) -> list[Spell]:
