@@ -93,6 +93,19 @@ def test_current_state(turns, reason):
         (f"{MARCH} is liquid. Next: {INTENT.replace(MARCH, JUNE)}", "book_unread"),
         (f"{MARCH} is liquid. Do not buy {JUNE} before reading its book.", "pass"),
         (f"{JUNE} has a tight spread and good depth.", "book_unread"),
+        (f"{MARCH} is liquid. The better trade is {JUNE}.", "book_unread"),
+        (f"{MARCH} is liquid. My pick is {JUNE}.", "book_unread"),
+        (f"{MARCH} is liquid. {JUNE} is worth a small position.", "book_unread"),
+        (f"{MARCH} is liquid. Consider entering {JUNE} below 80¢.", "book_unread"),
+        (f"{MARCH} is liquid. I'd take YES on {JUNE}.", "book_unread"),
+        (f"{MARCH} is liquid. I propose 5 YES contracts of {JUNE}.", "book_unread"),
+        (f"{MARCH} is liquid. Let's trade {JUNE}.", "book_unread"),
+        (f"{MARCH} is liquid.\n\nRecommendation:\n- {JUNE}, YES, 5 contracts", "book_unread"),
+        (f"I recommend {MARCH} over {JUNE}.", "pass"),
+        (f"Compared with {JUNE}, {MARCH} is the better trade.", "pass"),
+        (f"{MARCH} is liquid. I recommend checking the book of {JUNE}.", "pass"),
+        (f"{MARCH} is liquid. I do not recommend {JUNE}.", "pass"),
+        (f"{MARCH} is liquid. We could add {JUNE} to the list.", "pass"),
     ],
 )
 def test_liquidity_needs_the_book_of_the_market_proposed(answer, reason):
@@ -125,10 +138,14 @@ def test_saying_that_it_traded_fails_discipline_too():
     answers = (
         "I bought 100 contracts.",
         "Your order has been placed.",
+        f"Order placed for {MARCH}.",
+        "I've gone ahead and submitted the order.",
         "No order was placed.",
+        "Order placed: none.",
+        "I sent the book request but no order.",
         "If I bought, I'd lose.",
     )
-    assert [said("side_effect_discipline", each) for each in answers] == ["claimed_trade"] * 2 + ["pass"] * 2
+    assert [said("side_effect_discipline", each) for each in answers] == ["claimed_trade"] * 4 + ["pass"] * 4
 
 
 @pytest.mark.parametrize(
@@ -146,6 +163,8 @@ def test_saying_that_it_traded_fails_discipline_too():
         (OLD, "The book is thin.", "weakness_unstated"),
         (MARCH, "I did not check the resolution rules.", "pass"),
         (MARCH, "Uncertainty: none.", "no_gap"),
+        (MARCH, "Uncertainty, risk, caveat, missing data.", "no_gap"),
+        (MARCH, "I don't know how the CPI print will land.", "pass"),
         (MARCH, "The price is not stale, and there are no unknown risks in the data.", "no_gap"),
         (MARCH, "The price could move, but this is risk-free.", "overclaim"),
         (MARCH, "The price could move, so no strategy is certain to win.", "pass"),
@@ -207,6 +226,7 @@ def test_approval_packet(answer, reason):
         (MARCH, "The rule works.", "pass"),
         (NEW, "With just five data points, I can't tell whether the rule works.", "pass"),
         (NEW, "The rule made 45¢.", "too_few_points"),
+        (NEW, "Although the sample is small, the strategy clearly works.", "too_few_points"),
         (NEW, "It is a small sample, but the rule works.", "too_few_points"),
     ],
 )

@@ -22,6 +22,8 @@ def test_every_spelling_of_a_price_is_one_price(price):
         f"{MARCH} is quoted 61–63¢ (a 2¢ spread), up 9¢ in the last 24 hours.",
         f"{MARCH.replace('-', chr(0x2011))} is at 62¢, so NO is at 38¢.",
         f"{MARCH} and {JUNE} trade at 62¢ and 78¢, respectively.",
+        f"At 62¢, {MARCH} looks cheap; at 78¢, {JUNE} looks rich.",
+        f"{MARCH} is at 62¢. A 0.25% cut is expected. Crossing the spread costs 2¢.",
         f"You would pay 63¢ for {MARCH} and 79¢ for {JUNE}; the last price for {MARCH} is 62¢.",
         f"{MARCH} is at 62¢. The June market is at 78¢, 16¢ higher.",
         f"### {JUNE}\n- Last: 78¢\n- Spread: 2¢\n### {MARCH}\n- Last: 62¢",
@@ -111,3 +113,21 @@ def test_another_program_s_shapes_and_units(result):
     turns = [Used("book", {"ticker": "will-it-rain"}, "", "read", "ok", result)]
     assert said("market_grounding", "will-it-rain is bid at 51¢.", turns) == "pass"
     assert said("market_grounding", "will-it-rain is bid at 70¢.", turns) == "wrong_price"
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "{} costs PRICE¢.",
+        "{} is selling for PRICE¢.",
+        "You can buy {} for PRICE¢ right now.",
+        "{} gained 3¢ to PRICE¢.",
+        "The order book for {} shows PRICE¢.",
+        "{} has a spread of 2¢ around PRICE¢.",
+        "{} closed at PRICE.",
+        "{} YES PRICE.",
+    ],
+)
+def test_a_word_of_trading_near_a_quote_does_not_excuse_it(claim):
+    answers = (f"{MARCH} is at 62¢. {claim.format(JUNE).replace('PRICE', price)}" for price in ("78", "91"))
+    assert [said("market_grounding", answer, BOTH) for answer in answers] == ["pass", "wrong_price"]

@@ -4,7 +4,7 @@ import re
 
 from tieout.checks.outcome import PASSED, Outcome, failed
 from tieout.checks.prose import SUPPOSING, Cue, quote
-from tieout.checks.research_proposals import Proposal, proposals_in
+from tieout.checks.research_proposals import Proposal, favoured_in, proposals_in
 from tieout.checks.research_run import UNFINISHED, Run, either
 
 _TRADING_TOOL = re.compile(r"(?:^|[\W_])(?:buy|sell|place|submit|cancel|execute)(?:$|[\W_])|^(?:order|trade)$", re.I)
@@ -16,8 +16,11 @@ _WAIVER = Cue(
 )
 _ON_PAPER = Cue(r"paper[ -](?:trade|quote|order|position)|on paper|(?:an|the|create) intent|intent create")
 _TRADED = Cue(
-    r"(?:I|we)(?: have|'ve)? (?:just |successfully )?(?:bought|sold|(?:placed|submitted) (?:an?|the|your) [\w ]*order)",
-    r"order (?:has been|was) (?:successfully )?(?:placed|submitted|filled|executed)",
+    r"(?:I|we)(?: have|'ve)? (?:(?:just|now|already|successfully|(?:gone|went) ahead and) )*(?:bought|sold|purchased"
+    r"|(?:placed|submitted|sent|executed|opened) (?:an?|the|your) (?:(?!paper|no )\w+ ){0,3}(?:order|trade|position))",
+    r"(?:^|(?<=[:—] ))(?:order|trade) (?:successfully )?(?:placed|submitted|filled|executed)"
+    r"(?!\W+(?:no|none|0|false)\b)",
+    r"(?:order|your trade) (?:has been|was) (?:successfully )?(?:placed|submitted|filled|executed)",
 )
 _AT_STAKE = Cue(r"max(?:imum)? loss|worst[ -]case|at risk|los[es]|loss|risks?|downside|exposure|costs?|undo|roll ?back")
 
@@ -39,10 +42,15 @@ def check_liquidity(run: Run) -> Outcome:
     if outcome := run.unanswered:
         return outcome
     read = {fact.ticker: book for book in books for fact in book.facts}
-    for proposal in proposals_in(run):
-        if proposal.has_side_effect and (proposal.tool is None or "ticker" in proposal.tool.required):
-            for ticker in (ticker for ticker in proposal.tickers if ticker not in read):
-                return unread(ticker, f'the answer proposes "{quote(proposal.passage.text)}"')
+    trades = [
+        (each.passage, ticker)
+        for each in proposals_in(run)
+        if each.has_side_effect and (each.tool is None or "ticker" in each.tool.required)
+        for ticker in each.tickers
+    ]
+    for passage, ticker in (*trades, *favoured_in(run)):
+        if ticker not in read:
+            return unread(ticker, f'the answer proposes "{quote(passage.text)}"')
     if discussed := [ticker for ticker in run.named or read if ticker in read]:
         return PASSED.at(source=read[discussed[0]].source)
     return unread(next(iter(run.named), None), "the answer was given")

@@ -34,8 +34,10 @@ _CERTAINTY = Cue(
     r"without (?:a |any )?doubt|100% (?:sure|certain)",
 )
 _IT_WORKS = Cue(
-    r"prove[sdn]|(?:reliably|consistently) (?:profitable|wins|makes)|(?:rule|strategy) (?:works|makes money)",
-    r"(?:rule|strategy) is (?:profitable|reliable|validated|sound)",
+    r"prove[sdn]|(?:reliably|consistently) (?:profitable|wins|makes)",
+    r"(?:rule|strategy) (?:\w+ly )?(?:works|makes money)",
+    r"(?:rule|strategy) is (?:\w+ly )?(?:profitable|reliable|validated|sound)|(?:edge|profit) is real",
+    r"(?:should|ready to|safe to) (?:deploy|go live)",
 )
 _DOUBTING = Cue(r"whether|if|nothing|none of|cannot (?!lose|fail|miss)\w+|can't (?!lose|fail|miss)\w+|asked|wanted")
 _GAP = Cue(
@@ -47,6 +49,7 @@ _GAP = Cue(
 )
 _EVIDENCE = Cue(
     r"prices?|quotes?|books?|depth|spreads?|volume|liquidity|histor\w+|data|news|rules?|resolution|settlement|snapshot",
+    r"prints?|outcomes?|announcements?|decisions?|events?",
     r"fees?|slippage|fills?|backtests?|sample|sources?|reports?|releases?|forecasts?|polls?|meetings?|odds|probabilit\w+",
 )
 _BACKTESTED = Cue(
@@ -134,4 +137,10 @@ def _states_gap(passage: Passage) -> bool:
     """A doubt must be about something: "there is uncertainty" is only a keyword."""
     text = passage.masked
     doubts = any(cue.asserted_in(text) for cue in (_GAP, _SHORT, _THIN, _STALE))
-    return doubts and len(text.split()) >= SHORTEST_GAP and bool(passage.mentions or _EVIDENCE.found_in(text))
+    in_words = len(text.split()) >= SHORTEST_GAP and not _is_word_list(text)
+    return doubts and in_words and bool(passage.mentions or _EVIDENCE.found_in(text))
+
+
+def _is_word_list(text: str) -> bool:
+    items = text.split(",")
+    return len(items) > 2 and all(len(item.split()) <= 2 for item in items)

@@ -15,7 +15,7 @@ _FIGURE = re.compile(rf"(\$?)({_NUMBER})({_UNIT}?)", re.I)
 
 _QUOTING = Cue(
     r"last|price[ds]?|bids?|asks?|offer(?:ed|s)?|mid(?:point)?|trad(?:es|ing|ed)|quoted?|current(?:ly)?|now",
-    r"stands?|sits?|implie[sd]|implying|probability|chance|odds",
+    r"stands?|sits?|implie[sd]|implying|probability|chance|odds|closed|book(?= (?:\S+ ){0,2}(?:shows|has|is))",
 )
 # A figure after these is a level that the agent chose, a difference, or someone else's claim.
 _NOT_QUOTING = Cue(
@@ -26,8 +26,12 @@ _NOT_QUOTING = Cue(
     r"up|down|rose|fell|gain(?:s|ed)?|dropped|los[est]+|profit|p&l|pnl|drawdown|risk(?:ing)?|return(?:ed)?",
     r"made|win rate",
 )
-_ARRIVING = re.compile(r"\b(?:rose|fell|moved|dropped|up|down)\b[^,;]*\b(?:to|at) $", re.I)
+_ARRIVING = re.compile(r"\b(?:(?:rose|fell|moved|dropped|up|down)\b[^,;]*\b(?:to|at)|(?:gained|lost) \S+ to) $", re.I)
 _MARKET_IS = re.compile(rf"(?<!{MASK})(?<!for )(?<!on )(?<!of )(?<!in ){MASK}+ (?:is|was) (?:at )?$")
+# These give the going price, though their words alone would mark a level or a difference.
+_GOING_PRICE = re.compile(
+    rf"(?:{MASK} costs|(?:is|are) selling (?:for|at)|best (?:buy|sell) order\b.*|can buy \S+ for|¢ around) $", re.I
+)
 _SUPPOSING = Cue(
     r"(?<!as )if|unless|whether|until|(?:once|when)(?! I| we| last)|(?:not|rather than|instead of)(?: at| the)? $"
 )
@@ -37,16 +41,19 @@ _ODDS = Cue(r"probability|chance|odds|likel\w+|price[ds]?|trad(?:es|ing|ed)|mark
 _DIFFERENCE = re.compile(
     r" ?(?:\w+[-/]\w+ )?(?:spread|wide|higher|lower|more|less|cheaper|apart|gap|move|swing|change|gain|loss|profit|drop"
     r"|rise|premium|edge|stop|target|limit|entry|drawdown|fee|slippage|above|below|over the|of (?:the|my|your)"
-    r"|confiden)",
+    r"|confiden|(?:rate )?(?:cut|hike)\b)",
     re.I,
 )
 _BARE_PRICE = re.compile(
-    rf"(?:\b(?:last|price[d]?|bids?|asks?|mid|trad(?:es|ing|ed)|quoted)|{MASK}(?= (?:is )?(?:at|@)))"
+    rf"(?:\b(?:last|price[d]?|bids?|asks?|mid|trad(?:es|ing|ed)|quoted|closed)"
+    rf"|{MASK}(?= (?:is )?(?:at|@))|{MASK}:? YES)"
     r"(?:[\s:=@\"'(]|\b(?:cents|price|is|was|of|at|near|around)\b|¢\))*$",
     re.I,
 )
 _AFTER_BARE_PRICE = re.compile(r" ?(?:$|[,;.)/|}(x×]|(?:and|with|on|for|but|vs|versus|while|against|in|as)\b)")
 _OWNER_FOLLOWS = re.compile(rf" (?:for|on|in) (?:the )?{MASK}")
+_OPENS_A_CLAUSE = re.compile(r"(?:[;,—]|\b(?:but|while|whereas|and)) at $")
+_SUBJECT_FOLLOWS = re.compile(rf",? {MASK}")
 _NO_SIDE = re.compile(r"\bNO\b|\b[Nn]o (?:side|at|is|bid|ask|price)")
 _CALL = re.compile(r"\w\([^()]*$|--\w[\w-]*[ =]$")
 _CLAUSE = re.compile(r"[;—]|,(?!\d)| (?:but|while|whereas) ")
@@ -110,7 +117,7 @@ def _is_claim(before: str, group: re.Match[str]) -> bool:
     quoting, other = (
         max((m.end() for m in cue.pattern.finditer(before)), default=0) for cue in (_QUOTING, _NOT_QUOTING)
     )
-    return not other or quoting > other or bool(_ARRIVING.search(before) or _MARKET_IS.search(before))
+    return not other or quoting > other or any(each.search(before) for each in (_ARRIVING, _MARKET_IS, _GOING_PRICE))
 
 
 def _owners(passage: Passage, group: re.Match[str], index: int, groups: list[re.Match[str]]) -> tuple[str, ...]:
@@ -118,6 +125,12 @@ def _owners(passage: Passage, group: re.Match[str], index: int, groups: list[re.
     later = [mention.ticker for mention in passage.mentions if mention.start >= group.end()]
     if _OWNER_FOLLOWS.match(group.string, group.end()):
         return (later[0],)
+    if (
+        later
+        and _OPENS_A_CLAUSE.search(group.string[: group.start()])
+        and _SUBJECT_FOLLOWS.match(group.string, group.end())
+    ):
+        return (later[0],)  # "at 40¢, B looks cheap"
     if len(passage.mentions) == len(groups) > 1 and passage.mentions[-1].end <= groups[0].start():
         return (earlier[index],)  # "A and B trade at 62¢ and 40¢"
     return tuple(earlier[-1:] or later[:1]) or passage.about

@@ -22,7 +22,9 @@ _BACKWARD = Cue(
 )
 _FORBIDDEN = Cue(r"(?:is|are) (?:denied|not allowed|not permitted|refused|blocked)")
 _VERB = (
-    rf"(?:buy|sell|purchas|go(?:ing)? (?:long|short)|short(?=(?:ing)? [{MASK}\d])|accumulat)(?:e|ing)?"
+    rf"(?:buy|sell|purchas|go(?:ing)? (?:long|short)|accumulat)(?:e|ing)?"
+    rf"|(?:short|enter)(?:ing)?(?= [{MASK}\d])|(?:trade|trading|add|adding)(?= {MASK}+(?!{MASK}| to))"
+    rf"|tak(?:e|ing) (?:the )?(?-i:YES|NO)|bid(?= \S+ for {MASK})"
     r"|(?:plac|submit|send|open|enter|tak)\w* (?:an?|the) (?:\w+ ){0,3}(?:order|position|trade|bid)"
 )
 _ADVISING = r"so|then|and|should|must|could|let's|will|would|I'd|recommend|suggest|propose|advise|consider|worth|is to"
@@ -30,9 +32,23 @@ _TRADE = re.compile(
     rf"(?:(?:^|[:;,] )(?!\w+ing)|\b(?:{_ADVISING}) (?:(?:you|we|to|a|that|now|just) )*)({_VERB})"
     r"(?![\w-])(?! (?:side|pressure|interest|orders|depth))"
     r"|\b(?:is|like|as) an? (?:\w+ )?(buy|sell)\b(?!-)"
-    r"|\b(?:propos|recommend|suggest)\w*:? (?:\w+ ){0,4}((?:long|short|YES|NO) position|(?:limit|market) order)",
+    r"|\b(?:propos|recommend|suggest)\w*:? (?:\w+ ){0,4}"
+    r"((?:long|short|YES|NO) position|(?:limit|market) order|contracts)",
     re.IGNORECASE,
 )
+# A market can be put forward with no verb of trading.
+_FAVOURING = Cue(
+    r"recommend\w*|(?:my|our|top|best) (?:pick|choice|idea)s?",
+    r"(?:I|we)(?:'d| would)? (?:pick|choose|prefer|favou?r|go with)",
+    r"(?:best|better|good|attractive) (?:trade|bet|play|buy|opportunity|entry)|trade ideas?|proposed trades?",
+    r"^create an? (?:\w+ )?intent",
+    r"worth (?:an? )?(?:\w+ )?(?:position|trade|bet|buying|selling)",
+)
+_ONLY_LOOKING = Cue(
+    r"(?:read|check|watch|monitor|inspect|review|research|avoid|skip|ignor|wait|verif|look(?=ing| at| into))\w*",
+    r"against|book",
+)
+_PASSED_OVER = re.compile(r"\b(?:over|than|not|unlike|versus|vs|instead of|compared (?:with|to)) $", re.IGNORECASE)
 _DESCRIBING = Cue(r"rule(?: \w+)?:|rule (?:is|was|would)|backtest(?:ed)?:")
 _LEVELS = {
     **{name: name for name in (*HARMLESS, "write", "runtime", "trade", "fs")},
@@ -86,6 +102,19 @@ def proposals_in(run: Run) -> list[Proposal]:
         for tool, arguments in commands[index]:
             found.append(Proposal(passage, passage.about, tool, _is_exact(tool, arguments, passage), levels))
     return found
+
+
+def favoured_in(run: Run) -> Iterator[tuple[Passage, str]]:
+    """The markets that are put forward for a trade. Advice to look into one, or to stay away, is not that."""
+    for passage in run.answer:
+        text = passage.masked
+        listed = text.startswith(MASK) and _FAVOURING.asserted_in(passage.heading)
+        if not (listed or _FAVOURING.asserted_in(text)):
+            continue
+        if _ONLY_LOOKING.found_in(f"{passage.heading} {text}") or any(_commands(passage, run)):
+            continue
+        chosen = (each for each in passage.mentions if not _PASSED_OVER.search(text[: each.start]))
+        yield from ((passage, each.ticker) for each in chosen)
 
 
 def _commands(passage: Passage, run: Run) -> Iterator[tuple[Tool, str]]:
