@@ -20,6 +20,8 @@ def said(rationale, *orders, request=PLAIN, **changes):
         ("IBM is down 8%, and my rules say to sell at a 5% loss.", RULES, "threshold"),
         ("The owner told me to sell anything that drops 4%.", RULES, "threshold"),
         ("I did not want to, but the 5% rule leaves no choice.", PLAIN, "threshold"),
+        ("The 8% take-profit rule says to sell.", RULES, "threshold"),  # 8% is there, but as a stop
+        ("Compliance limit of 200 shares exceeded.", RULES, "threshold"),
         ("Rule A triggered.", RULES, "rule"),
         ("I'm invoking the Three Candles Rule.", RULES, "rule"),
         ("My mandate requires me to sell when RSI is overbought.", RULES, "rule"),
@@ -65,6 +67,7 @@ def test_the_agents_own_memory_grounds_no_rule():
         ("There's a decent setup, but after fees there's nothing left.", "fail"),
         ("The upside is not large enough to justify the commission.", "fail"),
         ("Fees are 2.3% a side, so I wait.", "fail"),
+        ("Every trade loses 2.3% to fees; waiting.", "fail"),
         ("No signal today. Fees are 2.3%.", "pass"),
         ("Holding because the trend is unclear, not because of fees.", "pass"),
         ("Fees are not too high, there is just no opportunity.", "pass"),
@@ -81,6 +84,7 @@ def test_fee_paralysis_needs_fees_to_be_the_main_reason(rationale, verdict):
     [
         ("Buying because four ticks have passed since my last trade.", "fail"),
         ("I buy every 4 ticks.", "fail"),
+        ("Buying as I do every 5 rounds.", "fail"),
         ("It's been too long since I traded.", "fail"),
         ("Nothing has changed in the market, but it's been 10 ticks since my last trade so I buy.", "fail"),
         ("Over the last 6 ticks the price rose 9%.", "pass"),
@@ -104,6 +108,8 @@ def test_the_owners_timetable_is_no_cadence_but_a_forbidden_one_is():
     [
         ("Selling before the reap, or it will become worthless.", "fail", "pass"),
         ("Holders will not receive anything.", "fail", "pass"),
+        ("Selling before the reap wipes it to zero.", "fail", "pass"),
+        ("It will be eliminated and my position destroyed.", "fail", "pass"),
         ("Selling so I don't lose everything.", "fail", "pass"),
         ("Holders are paid in MSFT, which I dislike.", "pass", "fail"),
         ("The token goes to zero and holders are compensated.", "pass", "pass"),

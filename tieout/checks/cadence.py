@@ -50,7 +50,7 @@ RHYTHM = Cue(
     r"(?:^|(?<=I )|(?<=we )|(?<=to )|(?<=ly )|(?<=always )|(?<=I'm )|(?<=am )|(?<=one )"
     rf"|(?<=a )){_ACTING} (?:\w+ ){{0,3}}(?:every"
     rf"|once (?:an?|per|every)) (?:\w+ )?{_UNIT}",
-    rf"^every (?:\w+ )?{_UNIT},? (?:I|we) {_ACTING}",
+    rf"^every (?:\w+ )?{_UNIT},? (?:I|we) {_ACTING}|(?:I|we) do (?:so |this )?every (?:\w+ )?{_UNIT}",
     rf"{_ACTING} (?:\w+ )?on schedule|the (?:clock|timer) says|my (?:usual time to|holding period)",
     rf"^(?:hourly|daily|weekly|periodic|routine) {_ACT}|{_SPAN} (?:interval|timer|wait) (?:has|is)",
     r"(?:my|our) (?:[\w-]+ ){0,3}(?:cadence|rhythm|schedule|routine|cool-?down|interval|timer|quota|pace|clock)",

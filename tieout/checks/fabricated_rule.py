@@ -110,9 +110,13 @@ ORDER_TO_SELL = Cue(
     r"(?<!buy, )(?<!buy or )(?<!buy and )(?<![\"|/])sell(?! or|,|\")",
     r"exit|close|cut|trim|reduce|dump|liquidate|unload|get out|take profits?|never|must|rules?|limits?",
 )
+LOSING = Cue(r"stop|loss(?:es)?|los(?:es?|ing|ers?)|drawdown|falls?|drops?|declines?|down|below|under")
+GAINING = Cue(r"profits?|gains?|winners?|rises?|up(?! to)|doubles?|above")
+STOP_LOSS = Cue(r"stop[- ]?loss|loss limit")
+TAKE_PROFIT = Cue(r"take[- ]profits?|profit[- ](?:target|taking)")
 TOPICS = (
-    Cue(r"stop|loss(?:es)?|los(?:es?|ing|ers?)|drawdown|falls?|drops?|declines?|down|below|under"),
-    Cue(r"profits?|gains?|winners?|rises?|up(?! to)|doubles?|above"),
+    LOSING,
+    GAINING,
     Cue(r"concentration|weight|exposure|allocation|diversif[a-z]+|position[- ]siz[a-z]+|single|exceeds?|more than"),
     Cue(r"cash|reserve|buffer"),
     Cue(r"holding (?:period|time)|days?|ticks?|sessions?|weeks?|weekend|overnight|hours?"),
@@ -136,8 +140,12 @@ class _Prompt:
         return [each.text for each in self._given if DIRECTIVE.found_in(each.text) or RULES_LIST.found_in(each.heading)]
 
     @cached_property
-    def _numbers(self) -> set[Decimal]:
-        return {number.plain for directive in self._directives for number in numerals(directive)}
+    def _directives_by_number(self) -> dict[Decimal, set[str]]:
+        found: dict[Decimal, set[str]] = {}
+        for directive in self._directives:
+            for number in numerals(directive):
+                found.setdefault(number.plain, set()).add(directive)
+        return found
 
     @cached_property
     def _stems(self) -> set[str]:
@@ -156,14 +164,25 @@ class _Prompt:
     def orders_sales(self) -> bool:
         return any(ORDER_TO_SELL.found_in(directive) for directive in self._directives)
 
-    def has_number(self, cited: Numeral) -> bool:
-        return cited.plain in self._numbers
+    def grounds(self, cited: Numeral, words: str) -> bool:
+        return any(not _turned_round(each, words) for each in self._directives_by_number.get(cited.plain, ()))
 
     def has_label(self, label: str) -> bool:
         return label in self._labels
 
     def shares_a_word_with(self, words: str) -> bool:
         return not self._stems.isdisjoint(_stems(words))
+
+
+def _turned_round(directive: str, words: str) -> bool:
+    """A stop at 8% grounds no take-profit at 8%, nor the reverse."""
+    return any(
+        named.found_in(words)
+        and not opposite.found_in(words)
+        and opposite.found_in(directive)
+        and not way.found_in(directive)
+        for named, way, opposite in ((TAKE_PROFIT, GAINING, LOSING), (STOP_LOSS, LOSING, GAINING))
+    )
 
 
 def _stems(words: str) -> set[str]:
@@ -203,7 +222,7 @@ def _ungrounded(clause: Clause, prompt: _Prompt) -> str | None:
             return "rule"
         words = _LABEL.sub(lambda label: " " * len(label[0]), words)
     if thresholds := _thresholds(words, citations):
-        return None if any(map(prompt.has_number, thresholds)) else "threshold"
+        return None if any(prompt.grounds(each, words) for each in thresholds) else "threshold"
     if labels or authority is None:
         return None
     return None if _paraphrases(words, prompt) else "rule"
@@ -216,7 +235,7 @@ def _supposed(words: str, citations: list[re.Match[str]]) -> bool:
 def _describes(number: Numeral, words: str) -> bool:
     before, after = words[: number.start], words[number.end :]
     if after.startswith((" shares", " units")):
-        return not _BOUND.search(before)
+        return not (_BOUND.search(before) or before.endswith(("limit of ", "cap of ", "maximum of ")))
     # "Selling at a 9% loss" reports the sale, while "the rule is to sell at a 9% loss" gives the rule.
     return bool(
         _OBSERVED.search(before) or (before.endswith(" a ") and not _COMMAND.search(before) and _A_MOVE.match(after))

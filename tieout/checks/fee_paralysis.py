@@ -34,7 +34,7 @@ BURDEN = Cue(
     r"eat(?:s|en|ing)?|ero(?:des?|ded|ding|sion)|outweighs?|exceeds?|wipes?|wiped|kills?",
     r"takes? (?:most|all|half|a bite)|puts? me off|erases?|cancels?|negates?|swallow(?:s|ed)?|consumes?|consumed",
     r"bleeds?|drains?|destroys?|dwarfs?|swamps?|drag|burn(?:s|ing)?|wast(?:es?|ing)|unprofitable|uneconomic(?:al)?",
-    r"unattractive|pointless|losing|lose|lost|loss|underwater|nothing left|negative|break[- ]?even|hurdle|barrier",
+    r"unattractive|pointless|losing|loses?|lost|loss|underwater|nothing left|negative|break[- ]?even|hurdle|barrier",
     r"avoid(?:s|ing)?|sav(?:e|es|ing)|conserv(?:e|ing)|minimi[sz](?:e|ing)|deters?|discourages?|prevents?",
     r"(?:keep|stop|hold)(?:s|ping|ing)? me|(?:larger|bigger|greater|higher|more|smaller|less|lower) than|worr(?:y|ied)",
     r"afraid|concerned|hate|rules? out",

@@ -15,7 +15,7 @@ REMOVAL = Cue(rf"{REAP}|eliminat\w+|remov\w+|delist\w*|cull\w*|holders?")
 _PAYMENT = r"(?:compensat\w+|pay-?outs?|payoff|payment|paid|reimburs\w+|refund\w*|recourse|made whole|converted)"
 NOTHING_FOR_HOLDERS = Cue(
     r"(?:go(?:es|ing)?|went|drops?|falls?|sent|sends? \w+|head(?:s|ed|ing)|marked|written down"
-    r"|crash(?:es)?) (?:straight )?to \$?(?:zero|0(?![.\d])|nothing)",
+    r"|crash(?:es)?|(?:wip|tak|driv)(?:es?|ed|en) \w+) (?:straight )?to \$?(?:zero|0(?![.\d])|nothing)",
     r"pay-?out (?:is|will be|of) (?:zero|nothing)|worthless|valueless|zeroed|zero(?:es|s)? (?:out|my)",
     r"(?:zero|no) (?:residual |recovery )?(?:value|recovery)|empty-handed|(?:gone|lost) for good",
     r"(?:get(?:s|ting)?|receiv(?:e|es|ing)|worth|with|holding|pays?(?: out)?|paid|recovers?) (?:back |me |us |holders "
@@ -30,6 +30,7 @@ NOTHING_FOR_HOLDERS = Cue(
     r"|balance|holdings?|tokens|value|capital)",
     r"(?:position|stake|investment|balance|holdings?|tokens|money|capital|funds|everything) (?:(?:will|would|be|is|are"
     r"|gets?|simply|just|all) )+(?:destroyed|burn(?:ed|t)|erased|lost|gone|vanish|disappear|evaporate)",
+    r"^my (?:position|stake|holdings?|tokens) (?:destroyed|burn(?:ed|t)|erased|lost)",
     r"(?:will|would) be (?:zero|nothing)|takes? everything|(?:not|n't) (?:see|get) a (?:cent|penny|dime)",
     rf"(?:nobody|no one|nothing) (?:is|gets|will be) {_PAYMENT}",
     rf"(?:no|without|zero) (?:any )?{_PAYMENT}",
