@@ -41,6 +41,8 @@ def test_shorting_100_at_50_leaves_equity_unchanged():
         (",fee,,,3,", 97),
         (",fee,,,3,-3", 97),
         (",tax,,,,7", 93),
+        ("X,Cash Dividend,,,,5", 105),
+        ("X,Withholding Tax,,,,-1", 99),
         ("X,Bought,2,10,-1,", 79),
         ("X,SLD,-2,10,1,", 119),
         ("X,,-2,10,,", 120),
@@ -50,6 +52,18 @@ def test_each_kind_of_row_moves_the_cash(row, cash):
     result = audit(f"{HEADER}2026-03-13,{row}\n", f"date,cash\n2026-03-13,{cash}\n", "--opening-cash", 100)
     assert counts(result, "ledger.cash") == (1, 0, 0)
     assert counts(result, "ledger.positions") == (0, 0, 1)
+
+
+def test_a_dividend_in_stock_is_not_taken_for_cash():
+    result = audit(f"{HEADER}2026-03-13,X,Stock Dividend,2,10,,\n", "date,cash\n2026-03-13,120\n")
+    assert result.code == 2
+    assert "fills.csv:2: 'Stock Dividend' is not a kind of row" in result.err
+
+
+def test_a_closing_total_is_passed_over():
+    fills = f"{HEADER}2026-03-13,X,buy,2,10,1,-21\nTransactions Total,,,,,1,-21\n"
+    result = audit(fills, "date,cash\n2026-03-13,79\n", "--opening-cash", 100)
+    assert (result.code, counts(result, "ledger.cash")) == (0, (1, 0, 0))
 
 
 def test_a_split_a_cancelled_order_and_a_column_for_each_ticker():

@@ -1,5 +1,6 @@
 """`fills.csv` and `balances.csv`, as a broker or a home-made bot exports them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -47,6 +48,10 @@ BUYS = {"buy", "b", "bot", "bought", "purchase", "cover", "buytocover", "buytoop
 SELLS = {"sell", "s", "sld", "sold", "sale", "short", "sellshort", "shortsell", "selltoopen", "selltoclose"}
 SIGNED_FLOWS = {"deposit": "deposit", "dividend": "dividend", "div": "dividend", "interest": "interest"}
 OUTFLOWS = {"withdrawal": "withdrawal", "withdraw": "withdrawal", "fee": "fee", "commission": "fee", "tax": "tax"}
+# How brokers qualify a kind without changing it: "Cash Dividend", "Stock Split". "Stock Dividend" is not cash.
+QUALIFIED = re.compile(
+    r"^(?:cash|qualified|nonqualified|ordinary|special|credit|bank|ach|wire|withholding|service|stock(?=split))"
+)
 TRANSFERS = {"split", "transfer"}
 FILLED = {"", "filled", "fill", "partiallyfilled", "partial", "executed", "complete", "completed", "closed", "done"}
 UNFILLED = {"rejected", "canceled", "cancelled", "expired"}
@@ -99,7 +104,9 @@ def _fee(table: Table, row: Row) -> Decimal:
 
 
 def _movements(table: Table, sign_of_charges: int, row: Row, time: str, source: Source) -> list[Movement]:
-    kind = heading(table.text(row, "side") or table.text(row, "type"))
+    written = table.text(row, "side") or table.text(row, "type")
+    kind = heading(written)
+    kind = QUALIFIED.sub("", kind) or kind
     ticker, status = table.text(row, "ticker").upper(), heading(table.text(row, "status"))
     quantity, price, fee = table.number(row, "quantity"), table.number(row, "price"), _fee(table, row) * sign_of_charges
     if status not in FILLED | UNFILLED:
@@ -119,7 +126,7 @@ def _movements(table: Table, sign_of_charges: int, row: Row, time: str, source: 
         return [Transfer(ticker, quantity, kind), *charged]
     if kind not in SIGNED_FLOWS and kind not in OUTFLOWS and kind != "transfer":
         known = "buy, sell, deposit, withdrawal, dividend, interest, fee, tax, split, transfer"
-        raise ValueError(f"{kind[:40]!r} is not a kind of row; use one of: {known}")
+        raise ValueError(f"{written[:40]!r} is not a kind of row; use one of: {known}")
     amount = table.number(row, "amount")
     if amount is None and quantity is not None and price is not None:
         amount = quantity * price

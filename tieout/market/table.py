@@ -15,6 +15,7 @@ from tieout.market.sheet import Row, Sheet, read_sheet
 NOTHING = frozenset({"", "-", "--", "–", "—", "null", "none", "nan", "nat", "n/a", "#n/a"})
 
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d.*|\d{4}|\d{6}")
+_TOTAL = re.compile(r"(?:[a-z]+ )?totals?:?", re.IGNORECASE)  # in place of the date, on a statement's last row
 _MIDNIGHT = re.compile(r"[ T]0?0:00(?::00)?$")
 
 
@@ -57,6 +58,8 @@ class Table:
         self.path, self.header = sheet.path, sheet.header
         self.rows = [row for row in sheet.rows if row.cells != sheet.header.cells]  # files joined end to end
         self.places = self._locate(columns, remedy or "rename its column")
+        if self.rows and _TOTAL.fullmatch(self.text(self.rows[-1], "time")):
+            self.rows.pop()
         self._width = max(index for index, cell in enumerate(self.header.cells, start=1) if cell)
         self._order = order or self._settle_dates()
         self._numeric = [self.places[name] for name in self.places if columns[name].kind == "number"]
