@@ -75,6 +75,13 @@ def test_repeats_and_overlapping_windows_add_no_pairs():
     assert "12 scenarios count as 1" in compare(audit_of(rolling(**OLD), rolling()), "old", "new").notes[0]
 
 
+def test_imported_scenarios_on_one_clock_are_told_how_to_stand_apart():
+    def imported(**more):
+        return [replace(score(week=week, days=(0, 6), **more), provenance=None) for week in range(8)]
+
+    assert '"synthetic": true' in compare(audit_of(imported(**OLD), imported()), "old", "new").notes[0]
+
+
 def test_more_tests_widen_each_interval():
     def run(environments):
         sides = ((weeks(16, 4, environment=name, **OLD), weeks(18, 2, environment=name)) for name in environments)

@@ -5,11 +5,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from tieout.analysis.intervals import independent, metric_interval, rate_interval, share_interval
+from tieout.analysis.intervals import independent, metric_interval, share_interval
 from tieout.analysis.metrics import Metric
 from tieout.checks.measures import Ratio
 
 from support.scores import CHECK, SOUND, score, weeks
+
+
+def rate_interval(scores, check, activity=None):
+    return metric_interval(scores, Metric(check, True, activity))
 
 
 def sizes(scores):

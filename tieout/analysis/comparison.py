@@ -178,7 +178,10 @@ def _metrics(audit: Audit, pairing: Pairing) -> Iterator[Metric]:
 def _notes(pairing: Pairing) -> Iterator[str]:
     where = f"{pairing.candidate.candidate} in {pairing.candidate.market}"
     if len(pairing.units) < pairing.scenarios:
-        yield f"{where}: {pairing.scenarios:,} scenarios count as {len(pairing.units):,}, as their windows overlap"
+        merged = f"{pairing.scenarios:,} scenarios count as {len(pairing.units):,}, as their windows overlap"
+        imported = not any(score.provenance for score in pairing.candidate.scores)
+        remedy = '; if each is a generated market of its own, give its rounds "synthetic": true' if imported else ""
+        yield f"{where}: {merged}{remedy}"
     if pairing.only_baseline or pairing.only_candidate:
         left_out = f"{pairing.only_baseline:,} of the baseline's and {pairing.only_candidate:,} of the candidate's"
         yield f"{where}: scenarios that only one side finished are left out, {left_out}"

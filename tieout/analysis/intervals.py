@@ -6,7 +6,6 @@ from math import fsum, hypot, sqrt
 
 from tieout.analysis.metrics import Metric
 from tieout.analysis.scores import Score
-from tieout.checks.decision import Activity
 from tieout.checks.measures import Ratio, rounded
 from tieout.evidence.times import moment
 
@@ -43,11 +42,6 @@ def independent(scores: Sequence[Score]) -> list[list[Score]]:
     for score in scores:
         units[leader(score.labels.scenario)].append(score)
     return list(units.values())
-
-
-def rate_interval(scores: Sequence[Score], check: str, activity: Activity | None = None) -> Interval | None:
-    """The 95% interval of one cell's pass rate, if it has enough independent scenarios."""
-    return metric_interval(scores, Metric(check, True, activity))
 
 
 def metric_interval(scores: Sequence[Score], metric: Metric, confidence: float = CONFIDENCE) -> Interval | None:
