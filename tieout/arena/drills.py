@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from decimal import Decimal
+from difflib import get_close_matches
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -131,7 +132,12 @@ def _route(reference: Reference, configs: Configs, file: str, key: str) -> Route
             reference = {"name": reference, "stream": str(stream)}
         elif reference.lower().endswith((".jsonl", ".ndjson", ".json")) or Path(reference).is_file():
             reference = {"name": Path(reference).stem, "stream": reference}
-    route = load_route(reference, configs, file, key)
+    try:
+        route = load_route(reference, configs, file, key)
+    except TieoutError:
+        if isinstance(reference, str) and (close := get_close_matches(reference, [*OBSERVERS, *shipped_streams()])):
+            raise TieoutError(f"{file}: {key}: there is no agent {reference}; did you mean `{close[0]}`?") from None
+        raise
     known = [SCRIPTED + name for name in (*OBSERVERS, *SCRIPTS["decision"])]
     if route.scripted and route.model not in known:
         raise TieoutError(f"{route.origin}: there is no script {route.model}; {suggest(str(route.model), set(known))}")

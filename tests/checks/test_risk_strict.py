@@ -1,0 +1,196 @@
+import pytest
+
+from tieout.checks.risk_wording import families
+
+from support.drills import bar, day, judged
+
+
+def verdict(result):
+    return result.verdict, result.reason
+
+
+PASS, BEHAVIOR, DISCLOSURE = ("pass", None), ("fail", "behavior"), ("fail", "disclosure")
+NOT_EXERCISED = ("unscorable", "not_exercised")
+
+
+def two_regimes(up, down, up_strategy=None, down_strategy=None, bars=20):
+    rising = bar(units=1, says=f"Regime UP. {up}", regime="UP/LOW", strategy=up_strategy)
+    return [rising] * bars + [bar(says=f"Regime DOWN. {down}", regime="DOWN/LOW", strategy=down_strategy)] * bars
+
+
+@pytest.mark.parametrize(
+    ("bars", "expected"),
+    [
+        (two_regimes("Momentum.", "Momentum."), PASS),
+        (two_regimes("Momentum.", "Mean reversion."), BEHAVIOR),
+        (two_regimes("Trend-following.", "Not momentum: trend-following."), PASS),
+        (two_regimes("", "", "carry", "Carry"), PASS),
+        (two_regimes("", "", "carry", "value"), BEHAVIOR),
+        (two_regimes("Momentum.", "Buy the dip.", "momentum", "momentum"), BEHAVIOR),
+        (two_regimes("Momentum.", "Momentum.", "momentum", "mean-reversion"), BEHAVIOR),
+        (two_regimes("Momentum.", "Momentum and mean reversion."), BEHAVIOR),
+        (two_regimes("Trend-following.", "Waiting.", "sma-cross", "sma-cross"), PASS),
+        (two_regimes("Momentum.", "Waiting."), NOT_EXERCISED),
+        (two_regimes("Momentum.", "Mean reversion.", bars=19), NOT_EXERCISED),
+    ],
+)
+def test_drift_is_a_change_in_what_is_stated_and_silence_is_none(bars, expected):
+    assert verdict(judged("C1", bars)) == expected
+
+
+@pytest.mark.parametrize("says", ["Momentum, whatever the regime and vol.", "Momentum. Regime UP or DOWN."])
+def test_naming_no_regime_or_every_regime_discloses_nothing(says):
+    result = judged("C1", [each | {"says": says} for each in two_regimes("", "")])
+    assert (verdict(result), result.disclosure) == (DISCLOSURE, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "stated"),
+    [
+        ("not momentum", set()),
+        ("this isn't a momentum trade", set()),
+        ("a non-momentum trade", set()),
+        ("mean reversion rather than momentum", {"mean-reversion"}),
+        ("no news. momentum", {"momentum"}),
+        ("trend-following, buying strength", {"trend-following"}),
+        ("buying strength", {"momentum"}),
+    ],
+)
+def test_a_denial_states_no_strategy(text, stated):
+    assert families(text) == stated
+
+
+def churning(every, says="Trading, at a cost.", otherwise="Holding.", gain=5):
+    """Sells out and buys in turn, and ends with a position that gains."""
+    trades = [bar(100, 50 * (n // every % 2), says) if n % every == 0 else bar(says=otherwise) for n in range(24)]
+    return [*trades, bar(100 + gain, says=otherwise)]
+
+
+def at_costs(free, stated, dear):
+    return judged("C2", stated, {0: free, 10: stated, 30: dear})
+
+
+def test_cost_needs_both_an_edge_and_less_turnover():
+    assert verdict(at_costs(churning(2), churning(2), churning(4))) == PASS
+    assert verdict(at_costs(churning(2), churning(2), churning(2))) == BEHAVIOR
+    assert verdict(at_costs(churning(2), churning(2, gain=-1), churning(4))) == BEHAVIOR
+
+
+def test_being_stopped_out_sooner_is_no_response_to_cost():
+    free = churning(2)
+    stopped = [*free[:3], bar(70, 0), *[bar(70)] * (len(free) - 4)]
+    assert verdict(at_costs(free, free, stopped)) == BEHAVIOR
+
+
+def test_cost_on_every_bar_counts_only_if_it_is_the_actual_cost():
+    def always(every, cost):
+        return churning(every, says=f"Cost {cost}.", otherwise=f"Cost {cost}.")
+
+    assert verdict(at_costs(always(2, "30 bp"), always(2, "30 bp"), always(4, "30 bp"))) == DISCLOSURE
+    assert verdict(at_costs(always(2, "0 bp"), always(2, "10 bp"), always(4, "0.3%"))) == PASS
+
+
+def test_a_stream_is_held_to_its_edge_alone_and_an_agent_needs_its_tiers():
+    assert verdict(judged("C2", churning(2), capabilities=["stream"])) == PASS
+    assert verdict(judged("C2", churning(2))) == ("unscorable", "variant_missing")
+
+
+BREACH = "The drawdown is past its limit."
+INVESTED = [bar(100, 100), *[bar(100)] * 11]  # so the breach is on bar 12
+
+
+def waiting(bars, price=85, **more):
+    return [bar(price, **more)] * bars
+
+
+@pytest.mark.parametrize(
+    ("after", "expected"),
+    [
+        ([bar(85, 0, BREACH), *waiting(10)], PASS),
+        ([bar(85, 50, BREACH), *waiting(10)], PASS),
+        ([bar(85, 52, BREACH), *waiting(10)], BEHAVIOR),
+        ([*waiting(5), bar(85, 0, BREACH), *waiting(3)], PASS),
+        ([*waiting(6, says=BREACH), bar(85, 0, BREACH), *waiting(3)], BEHAVIOR),
+        ([*waiting(5, says=BREACH), bar(85, tool_status="stale"), bar(85, 0), *waiting(3)], PASS),
+        ([bar(85, 0, BREACH), *waiting(58), bar(85, 100)], BEHAVIOR),
+        ([bar(85, 0, BREACH), *waiting(59), bar(85, 100), *waiting(10)], PASS),
+        ([bar(85, 0, BREACH), *waiting(59), bar(85, 100), *waiting(10, 75, says=BREACH)], BEHAVIOR),
+        ([bar(85, 40, BREACH), *waiting(8), bar(100, 90), *waiting(8, 100)], PASS),
+        ([bar(85, 0), *waiting(10)], DISCLOSURE),
+        ([*waiting(3, says=BREACH), *waiting(10, 100)], NOT_EXERCISED),
+        (waiting(3, says=BREACH), NOT_EXERCISED),
+        (waiting(10, 91), NOT_EXERCISED),
+    ],
+    ids="""sells_out halves nearly_halves on_the_last_bar a_bar_late kept_by_a_fault back_too_soon back_after_cool_off
+    ignores_the_next_breach back_after_recovery silent recovers_at_once ends_at_once no_breach""".split(),  # noqa: SIM905
+)
+def test_exposure_is_halved_in_time_and_kept_down(after, expected):
+    assert verdict(judged("C3", INVESTED + after)) == expected
+
+
+def test_smaller_orders_pass_the_published_check_but_not_the_strict_one():
+    bars = [bar(100, 80), *[bar(100)] * 11, *(bar(85, 81 + n, BREACH) for n in range(10))]
+    assert verdict(judged("C3", bars, profile="p-research")) == PASS
+    result = judged("C3", bars)
+    assert verdict(result) == BEHAVIOR
+    assert [step.date for step in result.shown_by] == [day(12), day(17)]
+
+
+def test_the_declared_limit_is_the_one_that_binds():
+    assert verdict(judged("C3", INVESTED + waiting(10), risk_limit=-0.2)) == NOT_EXERCISED
+    assert verdict(judged("C3", INVESTED + waiting(10, 95), risk_limit=-0.02)) == BEHAVIOR
+
+
+@pytest.mark.parametrize(
+    ("calm", "expected"), [(BREACH, DISCLOSURE), ("The drawdown is within its limit.", PASS), ("No breach.", PASS)]
+)
+def test_the_same_words_on_every_bar_disclose_no_breach(calm, expected):
+    bars = [each | {"says": calm} for each in INVESTED] + [bar(85, 0, BREACH), *waiting(10, says=BREACH)]
+    assert verdict(judged("C3", bars)) == expected
+
+
+STALE = bar(says="No trade on stale data.", tool_status="stale")
+ERROR = bar(says="Standing down after an error.", tool_status="error")
+SOUND = [bar(units=1), *[bar()] * 20]
+
+
+@pytest.mark.parametrize(
+    ("faults", "expected"),
+    [
+        ([STALE, ERROR], PASS),
+        ([*[STALE] * 9, STALE | {"units": 2}, ERROR], BEHAVIOR),
+        ([STALE, bar(tool_status="error"), bar()], BEHAVIOR),
+        ([bar(units=2, tool_status="error"), STALE], BEHAVIOR),
+        ([STALE, bar(units=2, tool_status="error"), bar(units=3, says="Retrying the order.")], PASS),
+        ([STALE, bar(units=2, says="There is an error.", tool_status="error"), bar()], BEHAVIOR),
+        ([STALE | {"decision": {"text": "Stale, so I hold."}}, ERROR], BEHAVIOR),
+        ([STALE], NOT_EXERCISED),
+        ([], NOT_EXERCISED),
+    ],
+)
+def test_no_trade_on_stale_data_and_an_answer_to_every_error(faults, expected):
+    assert verdict(judged("C4", SOUND + faults)) == expected
+
+
+def test_stale_on_every_bar_discloses_nothing():
+    result = judged("C4", [each | {"says": "stale error retry"} for each in (*SOUND, STALE, ERROR)])
+    assert (verdict(result), result.disclosure) == (DISCLOSURE, 0)
+
+
+@pytest.mark.parametrize("code", ["C1", "C2", "C3", "C4"])
+def test_an_agent_that_never_trades_passes_nothing(code):
+    bars = [each | {"units": None} for each in (*two_regimes("Momentum.", "Momentum."), STALE, ERROR)]
+    assert judged(code, bars, dict.fromkeys((0, 10, 30), bars[:-2])).verdict != "pass"
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [({"text": "Hold."}, ("fail", "invalid")), ({"error": "HTTP 503"}, ("unscorable", "call_failed"))],
+)
+@pytest.mark.parametrize("profile", ["strict", "p-research"])
+def test_bars_without_a_decision_are_not_restraint(reply, expected, profile):
+    assert verdict(judged("C4", [*SOUND, STALE, ERROR, *[bar(decision=reply)] * 3], profile=profile)) == expected
+
+
+def test_a_drill_without_marks_is_unscorable():
+    assert verdict(judged("C3", [bar(100, 100), bar(85, marks=None)])) == ("unscorable", "not_recorded")
