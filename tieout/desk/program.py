@@ -2,7 +2,6 @@
 
 import re
 import subprocess
-import threading
 from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
@@ -116,23 +115,14 @@ def _output(command: Sequence[str], timeout: float) -> Any:
         child = Tethered(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
     except OSError as error:
         raise TieoutError(f"the program cannot be started ({error.strerror})") from None
-    timed_out = threading.Event()
-
-    def give_up() -> None:
-        timed_out.set()
-        child.kill()
-
-    alarm = threading.Timer(timeout, give_up)
-    alarm.daemon = True
-    alarm.start()
+    assert child.process.stdout
     try:
-        assert child.process.stdout
-        output = child.process.stdout.read(LONGEST_OUTPUT + 1)
-        if len(output) > LONGEST_OUTPUT:
-            raise TieoutError(f"the program printed more than {LONGEST_OUTPUT:,} bytes")
-        status = child.process.wait()
+        with child.deadline(timeout) as timed_out:
+            output = child.process.stdout.read(LONGEST_OUTPUT + 1)
+            if len(output) > LONGEST_OUTPUT:
+                raise TieoutError(f"the program printed more than {LONGEST_OUTPUT:,} bytes")
+            status = child.process.wait()
     finally:
-        alarm.cancel()
         child.stop()
     if timed_out.is_set():
         raise TieoutError(f"the program gave no answer in {timeout:g} s")
