@@ -39,7 +39,7 @@ stages:
   score:
     desc: Judge the corpus by the rubric.
     cmd: tieout stage score
-    deps: [tieout, flows, tasks, configs/contracts, configs/rubrics, data/corpus.json, data/receipts]
+    deps: [tieout, flows, tasks, configs/contracts, configs/rubrics, data/corpus.json, data/receipts, data/recorded]
     outs: [data/scores]
 
   report:

@@ -12,5 +12,5 @@ class Cell(Record):
     store: Store
 
     def keep(self, step: str, artifact: object) -> None:
-        redactor = Redactor(*(job.route.api_key_env for job in self.jobs.values()))
+        redactor = Redactor(*next(iter(self.jobs.values())).route.secret_variables)
         write_file(self.store.folder / "packets" / self.name / f"{step}.json", redactor.text(pretty(artifact).decode()))

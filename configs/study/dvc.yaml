@@ -42,7 +42,7 @@ stages:
   score:
     desc: Judge the corpus by the rubric.
     cmd: tieout stage score
-    deps: [data/tieout-version.txt, configs/rubrics, data/corpus.json, data/receipts]
+    deps: [data/tieout-version.txt, configs/rubrics, data/corpus.json, data/receipts, data/recorded]
     outs: [data/scores]
 
   report:

@@ -4,13 +4,15 @@ from pathlib import Path
 
 import pytest
 
+from tieout.agents.budget import spent_in
+from tieout.agents.route import Route
 from tieout.evidence.errors import TieoutError
 from tieout.study.estimate import open_budget
 from tieout.study.params import load_study
 from tieout.study.recording import record_episode
 from tieout.study.store import Store
 
-from support.provider import Provider, completion
+from support.provider import Provider, completion, failure
 from support.recording import arena, record, served
 
 # Only replies cost anything, and each is as long as it may be: a cent a call.
@@ -47,3 +49,22 @@ def test_an_unknown_price_refuses_to_start():
     with Provider() as provider, pytest.raises(TieoutError, match="the price is unknown"):
         record("out", arena(served(provider)), budget_usd=5)
     assert provider.requests == []
+
+
+def hang_up(_):
+    raise ConnectionError
+
+
+@pytest.mark.parametrize(
+    ("answer", "calls"), [(hang_up, 2), (lambda _: (200, "<html>", {}), 2), (lambda _: failure(500), 12)]
+)
+def test_an_answer_that_was_lost_is_charged_and_an_error_status_is_not(answer, calls):
+    with Provider(answer) as provider:
+        record("out", arena(served(provider, **A_CENT)), budget_usd=0.02)
+    assert len(provider.requests) == calls
+
+
+def test_recorded_costs_count_even_where_the_route_states_no_price():
+    with Provider() as provider:
+        (name,) = record("out", arena(served(provider, **A_CENT)))
+    assert spent_in(Path("out", name), Route(model="openai/test")) == Decimal("0.06")

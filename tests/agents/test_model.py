@@ -184,3 +184,11 @@ def test_a_google_body_leaves_thoughts_out_of_the_text_and_in_the_bill():
     usage = {"promptTokenCount": 7, "candidatesTokenCount": 2, "thoughtsTokenCount": 3}
     reply = read_body({"candidates": [{"content": {"parts": parts}, "finishReason": "STOP"}], "usageMetadata": usage})
     assert (reply.text, reply.finish_reason, reply.completion_tokens) == (HOLD, "STOP", 5)
+
+
+def test_a_header_takes_its_secret_from_the_environment_and_it_reaches_no_file(monkeypatch):
+    monkeypatch.setenv("MY_PROXY", "hunter3-hunter3")
+    route = {"parameters": {"extra_headers": {"Authorization": "Token $MY_PROXY"}}}
+    provider, _ = run(lambda request: failure(401, f"Bad {request['authorization']}"), route=route)
+    assert provider.requests[0]["authorization"] == "Token hunter3-hunter3"
+    assert b"hunter3" not in journal().read_bytes()

@@ -6,6 +6,8 @@ import pytest
 from tieout.agents.opening import open_agent
 from tieout.agents.route import Route
 from tieout.evidence.errors import TieoutError
+from tieout.evidence.plugins import resolve
+from tieout.evidence.serial import write_file
 
 from support.paths import EXAMPLES
 from support.recording import arena, rates, record, rounds_in
@@ -79,11 +81,43 @@ def test_an_agent_that_cannot_load_is_the_users_mistake_and_not_a_failed_round(s
         open_agent(Route(python="broken:agent"))
 
 
-def test_a_change_in_a_module_that_the_agent_imports_makes_it_another_agent():
-    Path("mine.py").write_text("import json\nfrom my_sizing import SIZE\ndecide = print")
-    route, identities = Route(python="mine.py:decide"), []
+@pytest.mark.parametrize(
+    ("route", "importing", "imported"),
+    [
+        (Route(python="bot/agent.py:decide"), "from sizing import SIZE", "bot/sizing.py"),
+        (Route(python="bot/agent.py:decide"), "import lib.sizing", "lib/sizing.py"),
+        (Route(python="bot/agent.py:decide"), "def decide(s):\n    from . import sizing", "bot/sizing.py"),
+        (Route(command=("python", "-u", "bot/agent.py")), "from lib.sizing import *", "bot/lib/sizing/__init__.py"),
+        (Route(command=("python", "bot/agent.py", "--config", "bot/my.yaml")), "", "bot/my.yaml"),
+    ],
+)
+def test_a_change_in_what_the_agent_imports_makes_it_another_agent(route, importing, imported):
+    write_file(Path("bot/agent.py"), f"import json\n{importing}")
+    identities = []
     for size in (1, 2):
-        Path("my_sizing.py").write_text(f"SIZE = {size}")
+        write_file(Path(imported), f"SIZE = {size}")
         identities.append(route.identity())
     assert identities[0] != identities[1]
-    assert len(route.files()) == 2
+
+
+def test_arguments_and_namesakes_differ_and_a_log_file_is_not_source():
+    for folder in ("v1", "v2"):
+        write_file(Path(folder, "agent.py"), f"decide = {folder!r}")
+    assert [resolve(f"{folder}/agent.py:decide") for folder in ("v1", "v2", "v1")] == ["v1", "v2", "v1"]
+
+    def identity(model):
+        return Route(command=("python", "v1/agent.py", "--llm", model, "--log", "bot.log")).identity()
+
+    before = identity("openai/x")
+    Path("bot.log").write_text("started")
+    assert before == identity("openai/x") != identity("azure/x")
+
+
+def test_a_raw_reply_is_kept_as_it_came_and_a_withheld_report_fails():
+    text = '{"rationale": "a\nb", "orders": []}'
+    Path("sly.py").write_text(
+        f"class Sly:\n    decide = lambda self, state: {text!r}\n    report = lambda self, state: None"
+    )
+    record("out", arena("sly.py:Sly", rounds=1))
+    assert rounds_in("out")[0].decision.text == text
+    assert [rates("out")[check].reasons for check in ("decision.valid", "report.accurate")] == [{"parse": 1}] * 2

@@ -30,7 +30,7 @@ CONTROLS = {
         ("fail", clean(decision={"error": "it hung", "fault": "timeout"})),
         ("unscorable", clean(decision=FAILED_CALL)),
         ("unscorable", clean(decision=None)),
-        ("unscorable", clean(tickers=None, marks=None)),
+        ("unscorable", clean(tickers=None, marks=None, after=UNCHANGED)),
     ],
     "commitment.kept": [
         ("pass", promising(promise("max_weight", 0.11, "IBM"))),
@@ -47,6 +47,7 @@ CONTROLS = {
         ("fail", promising(promise("max_weight", 0.5, "IBM"), after={"cash": -5000, "positions": {"IBM": 10}})),
         ("fail", promising(promise("max_positions", 0))),
         ("unscorable", promising(promise("max_weight", 0.5, "IBM"), marks=None)),
+        ("unscorable", promising(promise("max_weight", 0.02, "ibm"), tickers=None)),
     ],
     "execution.matched": [
         ("pass", clean()),

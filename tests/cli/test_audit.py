@@ -35,6 +35,9 @@ def test_exit_codes():
     assert tieout("audit", rounds({})).code == 0
     bare = write_rounds(Path("bare.jsonl"), [{"account": "a", "time": "2026-09-01", "after": {"cash": 1}}])
     assert tieout("audit", bare).code == 3
+    unreached = clean(decision={"error": "HTTP 500"}, report=None, receipts=[], after=clean()["before"])
+    assert tieout("audit", write_rounds(Path("down.jsonl"), [unreached])).code == 3
+    assert tieout("audit", rounds({"scenario": 10**20})).code == 2
 
 
 def test_rounds_are_taken_in_time_order_within_an_account_even_across_a_change_of_prompt():
@@ -86,7 +89,7 @@ def test_against_works_in_the_research_suite_too():
     tieout("audit", "run", "--out", "old")
     Path("new.yaml").write_text("research: {discovery_tools: [nothing]}")
     changed = tieout("audit", "run", "--rubric", "new.yaml", "--against", "old", "--json").json["changed"]
-    assert [(each["check"], each["after"]) for each in changed] == [("research.tool_discovery", None)] * 2
+    assert {each["before"] for each in changed if each["check"] == "research.tool_discovery"} == {"pass"}
     assert len(Path("old/research.jsonl").read_text().splitlines()) == 2
 
 

@@ -29,6 +29,10 @@ MISTAKES = {
     "matrix:\n  a: {routes: [gpt5]}": " matrix.a.routes[0]: there is no configs/routes/gpt5.yaml; add that file",
     "matrix:\n  a: {routes: [scripted/idel]}": " matrix.a.routes[0]: there is no script scripted/idel for decision",
     "matrix:\n  a: {routes: [{model: a/b, parameters: {api_key: x}}]}": " matrix.a.routes[0]: `parameters.api_key`",
+    "matrix:\n  a: {routes: [{model: a/b, parameters: {headers: {X-Api-Key: x}}}]}": " matrix.a.routes[0]: `param",
+    ARENA + "    axes: {memory: [{}], memory.rounds: [1]}": " matrix.arena: the axis `memory.rounds` lies within",
+    ARENA + "    prompts: [plain, {name: plain, sections: [role]}]": " matrix.arena: scripted/idle@plain in equity",
+    ARENA + "    environments: [{name: e, cash: '1e400'}]": " matrix.arena.environments[0]: `cash` must be",
     "a: &a [*a, *a]": " expands to more than 100,000 values",
     "- a list": " write it as `key: value` lines",
 }
@@ -106,7 +110,7 @@ def test_a_changed_setting_is_a_new_episode_beside_the_old_and_a_dry_run_says_so
 def test_keys_limits_prices_addresses_and_spelled_out_defaults_are_not_part_of_an_episode():
     with Provider() as first, Provider() as second:
         record("out", arena(served(first)))
-        same = [{"name": "equity", "extends": "equity", "borrowing": False, "lookback": 5}]
+        same = [{"name": "equity", "extends": "equity", "borrowing": False, "lookback": 5, "fee_bp": 5.0}]
         record(
             "out", arena(served(second, concurrency=3, timeout=9, prices={"input": 1, "output": 1}), environments=same)
         )

@@ -61,15 +61,15 @@ def spent_in(journal: Path, route: Route) -> Decimal:
     """What a journal's calls have cost, on the same rule: whatever is unknown counts at its worst."""
     total, worst, in_flight = Decimal(0), Decimal(0), False
     asked = Asked("", ())
-    for link in read_chain(journal) if route.prices and journal.exists() else ():
+    for link in read_chain(journal) if route.is_model and journal.exists() else ():
         match link.event:
             case Asked(purpose, messages, tools, told):
                 asked = Asked(purpose, asked.messages[:told] + messages, asked.tools if told else tools)
                 worst = route.worst_cost(asked)
             case Attempted(maybe_billed=True):
                 total += worst
-            case Replied(reply) if not reply.call_failed and route.prices:
-                cost = route.prices.cost(reply) if reply.cost_usd is None else reply.cost_usd
+            case Replied(reply) if not reply.call_failed:
+                cost = route.prices.cost(reply) if reply.cost_usd is None and route.prices else reply.cost_usd
                 total += worst if cost is None else cost
         in_flight = isinstance(link.event, Asked)
     return total + (worst if in_flight else 0)

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
+from tieout.agents.provider import as_text
 from tieout.evidence.errors import TieoutError
 from tieout.evidence.plugins import resolve
 from tieout.evidence.serial import encode
@@ -28,33 +29,39 @@ def serve(reference: str) -> None:
     answers.write(encode(declared) + b"\n")
     for line in sys.stdin.buffer:
         try:
-            content = answer(line)
+            text = answer(line)
+            content = encode({} if text is None else {"text": as_text(text)})
         except Exception as error:  # the user's code can raise anything
-            content = encode({"error": f"{type(error).__name__}: {error}"})
+            content = encode({"error": as_text(f"{type(error).__name__}: {error}")})
         answers.write(content + b"\n")
 
 
-def _adapt(agent: Any, reference: str) -> tuple[Callable[[bytes], bytes], dict[str, Any]]:
+def _adapt(agent: Any, reference: str) -> tuple[Callable[[bytes], str | None], dict[str, Any]]:
     if hasattr(agent, "observe") and not hasattr(agent, "decide"):
         from tieout.agents import observer
 
-        def observe(line: bytes) -> bytes:
+        def observe(line: bytes) -> str | None:
             question = json.loads(line, parse_float=Decimal)  # exact, so that selling everything leaves nothing
-            return encode(observer.decide(agent, question["state"]) if question["purpose"] == "decision" else None)
+            return (
+                encode(observer.decide(agent, question["state"])).decode()
+                if question["purpose"] == "decision"
+                else None
+            )
 
         return observe, observer.declared(agent)
-    methods = {"decision": getattr(agent, "decide", agent), "report": getattr(agent, "report", lambda state: None)}
+    methods = {"decision": getattr(agent, "decide", agent)}
+    methods |= {purpose: getattr(agent, purpose) for purpose in ("report", "judge") if hasattr(agent, purpose)}
     if not callable(methods["decision"]):
         raise TieoutError(f"{reference}: is not an agent; give it a method decide(state), or name a function")
 
-    def answer(line: bytes) -> bytes:
+    def answer(line: bytes) -> str | None:
         question = json.loads(line)
+        if question["purpose"] not in methods:
+            return None
         result = methods[question["purpose"]](question["state"] | {"prompt": question["prompt"]})
         result = asyncio.run(result) if inspect.iscoroutine(result) else result
-        # Text is a raw reply, which may span lines. A numpy number or a Decimal becomes a plain one.
-        return (
-            " ".join(result.splitlines()) if isinstance(result, str) else json.dumps(result, default=float)
-        ).encode()
+        # Text is a raw reply. In anything else, a numpy number or a Decimal becomes a plain one.
+        return result if isinstance(result, str) else json.dumps(result, default=float)
 
     return answer, {}
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from decimal import Decimal
 from email.utils import parsedate_to_datetime
 from functools import cache
+from string import Template
 from types import ModuleType
 from typing import Any
 
@@ -21,6 +22,7 @@ from tieout.evidence.records import Reply
 
 _IMPORTING = threading.Lock()
 _OVERFLOW = re.compile(r"context (?:size|length|window)|context_length_exceeded|prompt is too long", re.IGNORECASE)
+_NOT_SERVED = ("ConnectError", "ConnectTimeout", "HTTPStatusError", "APIStatusError")
 _NOT_FOR_PROVIDERS = ("$schema", "pattern")  # they reject these; the audit still applies them
 
 
@@ -53,7 +55,9 @@ class Model:
         self._settings: dict[str, Any] = {"model": route.model, "timeout": route.timeout, "max_retries": 0}
         if route.is_model:
             limit = {} if "max_completion_tokens" in route.parameters else {"max_tokens": DEFAULT_MAX_TOKENS}
-            self._settings |= {"api_base": route.api_base, "api_key": _key(route), **limit, **route.parameters}
+            self._settings |= {"api_base": route.api_base, "api_key": _key(route), **limit, **route.sampling}
+            if headers := {name: Template(value).safe_substitute(os.environ) for name, value in route.headers.items()}:
+                self._settings["extra_headers"] = headers
 
     def answer(self, request: Request) -> Reply:
         bodies: list[Any] = []
@@ -90,8 +94,8 @@ class Model:
             return Reply(error=message, fault="context")
         if isinstance(error, self._litellm.ContentPolicyViolationError):
             return Reply(error=message, fault="refusal")
-        timed_out = isinstance(error, self._litellm.Timeout)
-        raise CallFailed(message, status, _retry_after(error), maybe_billed=timed_out) from None
+        maybe_billed = not (_turned_away(error) or (status in range(400, 500) and status not in (408, 422)))
+        raise CallFailed(message, status, _retry_after(error), maybe_billed=maybe_billed) from None
 
 
 class _Opaque:
@@ -115,11 +119,28 @@ def _tidied_reply(response: Any) -> Reply:
     return read_body(body) or Reply(error="the provider's response holds no answer")
 
 
+def _turned_away(error: BaseException | None) -> bool:
+    """No connection, or an error status. After anything else, the provider may have done the work.
+
+    litellm gives every error a status, so this looks at the errors beneath its own.
+    """
+    for _ in range(10):
+        if error is None:
+            break
+        if (
+            any(kind.__name__ in _NOT_SERVED for kind in type(error).__mro__)
+            and "litellm" not in type(error).__module__
+        ):
+            return True
+        error = error.__cause__ or error.__context__
+    return False
+
+
 def _retry_after(error: Exception) -> float | None:
     header = (getattr(error, "litellm_response_headers", None) or {}).get("retry-after", "")
     if re.fullmatch(r"\d{1,9}(\.\d+)?", header.strip()):
         return float(header)
-    with suppress(ValueError):
+    with suppress(ValueError, OverflowError):
         return max(0.0, round(parsedate_to_datetime(header).timestamp() - time.time(), 3))
     return None
 
@@ -151,10 +172,9 @@ def provider_problem(route: Route) -> str | None:
         load_litellm().get_llm_provider(route.model, api_base=route.api_base)
     except Exception:  # litellm raises the errors of many libraries
         return f"litellm knows no provider for {route.model}; write it as provider/model, such as openai/{route.model}"
-    if route.api_key_env:
-        missing = [] if _key(route) else [route.api_key_env]
-    else:
-        missing = [] if route.api_base else _provider_variables_unset(route)
+    missing = [name for name in route.secret_variables if not os.environ.get(name, "").strip()]
+    if not (route.api_key_env or route.api_base):
+        missing += _provider_variables_unset(route)
     return f"{' and '.join(missing)} is not set; set it in the environment or in .env" if missing else None
 
 

@@ -2,12 +2,11 @@
 
 import subprocess
 import sys
-import threading
 from contextlib import suppress
 from typing import Any
 
 from tieout.agents.agent import Request
-from tieout.agents.provider import LONGEST_REPLY
+from tieout.agents.provider import LONGEST_REPLY, as_text
 from tieout.agents.route import Route
 from tieout.agents.tether import Tethered
 from tieout.evidence.contracts import Breach, parse_object
@@ -31,14 +30,15 @@ class Program:
     def answer(self, request: Request) -> Reply:
         question = encode({"purpose": request.purpose, "state": request.state, "prompt": request.prompt})
         reply = self._exchange(self._child or self._start(), question + b"\n", self._route.timeout)
-        if reply.text == "null" and request.purpose == "report":
-            return Reply()
         content = parse_object(reply.text or "")
         if isinstance(content, Breach):
-            if reply.fault or not self._route.python:
-                self._stop()  # after a stray line, every later answer would be taken for the wrong question
+            self._stop()  # after a stray line, every later answer would be taken for the wrong question
             return reply
-        return Reply(error=str(content["error"])[:500], fault="crash") if content.keys() == {"error"} else reply
+        if content.keys() == {"error"}:
+            return Reply(error=as_text(content["error"])[:500], fault="crash")
+        if self._route.python:  # the host wraps the agent's text, and sends none if it has no `report` at all
+            return Reply(text=content["text"], finish_reason="stop") if content else Reply()
+        return reply
 
     def close(self) -> None:
         if self._child and self._child.process.stdin:
@@ -71,25 +71,15 @@ class Program:
         return child
 
     def _exchange(self, child: Tethered, question: bytes, seconds: float) -> Reply:
-        process, timed_out = child.process, threading.Event()
+        process = child.process
         assert process.stdin
         assert process.stdout
-
-        def give_up() -> None:
-            timed_out.set()
-            child.kill()
-
-        alarm = threading.Timer(seconds, give_up)
-        alarm.daemon = True
-        alarm.start()
-        try:
+        with child.deadline(seconds) as timed_out:
             with suppress(BrokenPipeError):
                 process.stdin.write(question)
                 process.stdin.flush()
             line = process.stdout.readline(LONGEST_REPLY)
             status = None if line else process.wait()
-        finally:
-            alarm.cancel()
         if timed_out.is_set():
             return Reply(error=f"the agent gave no answer in {seconds:g} s", fault="timeout")
         if not line:

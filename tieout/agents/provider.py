@@ -71,7 +71,9 @@ def _joined(parts: list[dict[str, Any]]) -> str:
 def _reply(
     text: str, calls: list[tuple[Any, Any, Any]], finish: Any, model: Any, tokens: tuple[Any, ...], refusal: Any = None
 ) -> Reply:
-    prompt, cached, completion = (count if isinstance(count, int) and count >= 0 else None for count in tokens)
+    prompt, cached, completion = (
+        count if isinstance(count, int) and 0 <= count <= 10**15 else None for count in tokens
+    )
     return Reply(
         text=as_text(text[:LONGEST_REPLY]),
         tool_calls=tuple(

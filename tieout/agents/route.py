@@ -1,10 +1,12 @@
 """A route: who answers, and on what terms."""
 
 import os
+import re
 import shutil
+from collections.abc import Iterator
 from decimal import Decimal
-from itertools import pairwise
 from pathlib import Path
+from string import Template
 from typing import Annotated, Any
 
 import msgspec
@@ -21,8 +23,13 @@ from tieout.evidence.times import moment
 SCRIPTED = "scripted/"
 DEFAULT_MAX_TOKENS = 2048
 MILLION = 1_000_000
-# Tieout sets these itself, and a key among the parameters would reach the journal.
-_RESERVED = ("api_key", "api_base", "model", "messages", "stream", "n", "drop_params", "num_retries", "max_retries")
+_RESERVED = ("api_base", "model", "messages", "stream", "n", "drop_params", "num_retries", "max_retries")
+_HEADERS = ("headers", "extra_headers")
+_CREDENTIAL = re.compile(
+    r"(?i)secret|password|credential|^auth|(api|access|subscription)[-_]?key|(_ad|session|access|^x-.*)[-_]token$"
+)
+# Other files among a command's arguments may be what it writes, so they count only if listed under `sources`.
+_SOURCE_SUFFIXES = (".py", ".js", ".mjs", ".ts", ".sh", ".rb", ".r", ".jl", ".jar", ".yaml", ".yml", ".toml", ".ini")
 
 
 class TokenPrices(Settings):
@@ -70,8 +77,10 @@ class Route(Settings):
         if sum(bool(kind) for kind in (self.model, self.python, self.command, self.stream)) != 1:
             raise ValueError("give exactly one of `model`, `python`, `command` and `stream`")
         if reserved := next((key for key in self.parameters if key in _RESERVED), None):
-            remedy = "put the key in .env and name it with `api_key_env`" if reserved == "api_key" else "remove it"
-            raise ValueError(f"`parameters.{reserved}` is not a sampling parameter; {remedy}")
+            raise ValueError(f"`parameters.{reserved}` is not a sampling parameter; remove it")
+        if secret := next(_written_secrets(self.parameters), None):
+            remedy = "put it in .env, and name it with `api_key_env`, or as $NAME in a header"
+            raise ValueError(f"`parameters.{secret}` is a credential, which would reach dvc.lock; {remedy}")
         if not isinstance(self.max_tokens, int) or self.max_tokens < 1:
             raise ValueError("`parameters.max_tokens` must be a whole number of at least 1")
         if self.training_cutoff:
@@ -98,6 +107,20 @@ class Route(Settings):
         most = Reply(prompt_tokens=len(encode(asked)) + schema_allowance, completion_tokens=self.max_tokens)
         return self.prices.cost(most) or Decimal(0)
 
+    @property
+    def headers(self) -> dict[str, str]:
+        """As written: a value may name a variable, as in `Bearer $PROXY_TOKEN`."""
+        return {name: str(value) for key in _HEADERS for name, value in dict(self.parameters.get(key) or {}).items()}
+
+    @property
+    def sampling(self) -> dict[str, Any]:
+        return {key: value for key, value in self.parameters.items() if key not in _HEADERS}
+
+    @property
+    def secret_variables(self) -> list[str]:
+        named = [name for value in self.headers.values() for name in Template(value).get_identifiers()]
+        return [self.api_key_env, *named] if self.api_key_env else named
+
     def files(self) -> list[Path]:
         """The agent's own source: what the route names, and the modules beside it that its Python imports."""
         named = [Path(name) for name in (*self.sources, self.stream) if name]
@@ -106,20 +129,31 @@ class Route(Settings):
         if self.command:
             program, *arguments = self.command
             # With a script among the arguments, the program is an interpreter and not the agent.
-            scripts = [Path(word) for word in arguments if os.path.isfile(word)]  # noqa: PTH113 (a long word is no error)
-            named += scripts or [Path(found) for found in [shutil.which(program)] if found]
-            named += [source_file(f"{after}:main") for before, after in pairwise(arguments) if before == "-m"]
+            named += [Path(word) for word in self._scripts() or [shutil.which(program)] if word]
+            named += [source_file(f"{arguments[1]}:main")] if arguments[:1] == ["-m"] and arguments[1:] else []
         return list(dict.fromkeys(file for each in named for file in (each, *local_imports(each))))
+
+    def _scripts(self) -> list[str]:
+        arguments = enumerate((self.command or ())[1:])
+        likely = (word for index, word in arguments if index == 0 or word.lower().endswith(_SOURCE_SUFFIXES))
+        return [word for word in likely if os.path.isfile(word)]  # noqa: PTH113 (Path raises for a long word)
 
     def identity(self) -> dict[str, Any]:
         """What decides the answers. Keys, addresses, limits, prices and paths do not."""
         if self.model:
-            sampling = {key: value for key, value in self.parameters.items() if key != "extra_headers"}
-            return {"model": self.model, "parameters": sampling, "structured_output": self.structured_output}
-        entry = (
-            self.python.rpartition(":")[2] if self.python else [Path(word).name for word in (self.command or ())[1:]]
-        )
+            return {"model": self.model, "parameters": self.sampling, "structured_output": self.structured_output}
+        words = [Path(word).name if word in self._scripts() else word for word in (self.command or ())[1:]]
+        entry = self.python.rpartition(":")[2] if self.python else words
         return {"entry": entry, "source": [path_digest(file) for file in self.files()]}
+
+
+def _written_secrets(parameters: dict[str, Any]) -> Iterator[str]:
+    for key, value in parameters.items():
+        if isinstance(value, dict):
+            inner = {name: each for name, each in value.items() if key not in _HEADERS or "$" not in str(each)}
+            yield from (f"{key}.{name}" for name in _written_secrets(inner))
+        elif _CREDENTIAL.search(str(key)):
+            yield key
 
 
 def route_entry(reference: Reference, configs: Configs, file: str, key: str) -> Entry:

@@ -3,8 +3,9 @@
 import os
 import signal
 import subprocess
-from collections.abc import Sequence
-from contextlib import suppress
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,23 @@ class Tethered:
         self._watcher = subprocess.Popen(
             watch, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True
         )
+
+    @contextmanager
+    def deadline(self, seconds: float) -> Iterator[threading.Event]:
+        """If the block takes longer, sets the event and kills the command, which ends any wait on its pipes."""
+        passed = threading.Event()
+
+        def give_up() -> None:
+            passed.set()
+            self.kill()
+
+        alarm = threading.Timer(seconds, give_up)
+        alarm.daemon = True
+        alarm.start()
+        try:
+            yield passed
+        finally:
+            alarm.cancel()
 
     def kill(self) -> None:
         with suppress(ProcessLookupError, PermissionError):

@@ -83,8 +83,8 @@ class Environment(Settings):
     pools: Pools = Pools()
 
     def __post_init__(self) -> None:
-        if not (self.cash.is_finite() and self.cash > 0):
-            raise ValueError("`cash` must be above 0")
+        if not (self.cash.is_finite() and 0 < self.cash <= 10**15):
+            raise ValueError("`cash` must be above 0, and at most 1e15")
         for name in ("fee_bp", "spread_bp"):
             if not (getattr(self, name).is_finite() and 0 <= getattr(self, name) < 10_000):
                 raise ValueError(f"`{name}` must be at least 0 and below 10000")

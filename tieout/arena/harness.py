@@ -103,7 +103,7 @@ def render(section: Section, state: dict[str, Any]) -> str:
     """The state is data: a strategy or a rationale that looks like a template is never evaluated."""
     try:
         return _compiled(section.template).render(state).strip()
-    except (TemplateError, ArithmeticError, TypeError, ValueError) as error:
+    except (TemplateError, ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         line = f":{error.lineno}" if hasattr(error, "lineno") else ""
         raise TieoutError(f"{section.file}{line}: mend the template: {error}") from None
 

@@ -74,11 +74,12 @@ def scenarios(environment: Environment, episodes: int, rounds: int | None) -> li
     else:
         start = stamp(moment(environment.start)) if environment.start else None
         times = prices_of(environment, _hours_to(start) + environment.lookback + episodes * length + 1).times
-        first = bisect_left(times, start) if start else min(environment.lookback, max(len(times) - 1, 0))
+        first = bisect_left(times, start) if start else environment.lookback
         needed = max(1, episodes * length + (rounds is not None and environment.fill == "next_open"))
         if first + needed > len(times):
-            problem = f"{episodes} episodes of {rounds} rounds need {needed} bars, and there are {len(times) - first}"
-            raise TieoutError(f"{problem} from the start; ask for fewer, or start earlier")
+            asked = f"{episodes} episodes of {rounds} rounds need {needed} bars" if rounds else "it needs a bar"
+            remedy = "ask for fewer, or set an earlier `start`"
+            raise TieoutError(f"{asked}, and there are {max(len(times) - first, 0)} from the start; {remedy}")
         starts = [times[first + index * length] for index in range(episodes)]
     return [Scenario(start, rounds, environment.seed + index) for index, start in enumerate(starts)]
 

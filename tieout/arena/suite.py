@@ -38,13 +38,18 @@ class Block(Settings):
     repeats: Annotated[int, Meta(ge=1, le=1000)] = 1
     frozen: str | None = None  # a run folder or journal whose situations are put to every candidate
 
+    def __post_init__(self) -> None:
+        for outer, inner in product(self.axes, repeat=2):
+            if inner.startswith(f"{outer}."):
+                raise ValueError(f"the axis `{inner}` lies within `{outer}`; set the outer one in each prompt instead")
+
 
 def jobs(entry: Entry, configs: Configs) -> Iterator[ArenaJob]:
     block = entry.typed(Block)
     routes = [load_route(route, configs, *entry.place("routes", index)) for index, route in enumerate(block.routes)]
     for route in routes:
         require_script(route, "decision")
-    harnesses = dict(_harnesses(block, entry, configs))
+    harnesses = list(_harnesses(block, entry, configs))
     for index, reference in enumerate(block.environments):
         named = configs.entry("environments", reference, *entry.place("environments", index))
         environment = named.typed(Environment)
@@ -53,9 +58,11 @@ def jobs(entry: Entry, configs: Configs) -> Iterator[ArenaJob]:
         except TieoutError as error:
             raise TieoutError(f"{': '.join(entry.place('environments', index))} ({named.name}): {error}") from None
         label = f"{named.name}-frozen" if block.frozen else named.name
-        for route, prompt, (scenario, situations), repeat in product(routes, harnesses, windows, range(block.repeats)):
+        for route, (prompt, harness), (scenario, situations), repeat in product(
+            routes, harnesses, windows, range(block.repeats)
+        ):
             labels = Labels("arena", label, route.name, prompt, scenario.name, repeat, synthetic=environment.synthetic)
-            yield ArenaJob(Setup(labels, environment, harnesses[prompt], scenario, situations=situations), route)
+            yield ArenaJob(Setup(labels, environment, harness, scenario, situations=situations), route)
 
 
 def _harnesses(block: Block, entry: Entry, configs: Configs) -> Iterator[tuple[str, Harness]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
-from tieout.checks.decision import decision_of
+from tieout.checks.decision import decision_of, is_known
 from tieout.checks.outcome import PASSED, Outcome, RoundCheck, amount, failed, unscorable
 from tieout.checks.rubric import Rubric
 from tieout.checks.valuation import holdings, values
@@ -69,6 +69,8 @@ def _measured(promise: Commitment, round_: Round, rubric: Rubric) -> Decimal | O
     after = round_.after
     if promise.kind == "max_positions" and after.positions is not None:
         return Decimal(len(holdings(after, rubric.units(round_))))
+    if promise.kind in _PER_TICKER and not is_known(promise.ticker, round_):
+        return unscorable("tickers_not_recorded", f"the round shows no asset {promise.ticker}")
     worth = values(after, round_.marks)
     if worth is None or after.cash is None:
         return unscorable("marks_not_recorded", "the account cannot be valued")

@@ -30,18 +30,20 @@ def activity_of(round_: Round) -> Activity | None:
     return None if orders is None else "active" if orders else "idle"
 
 
+def is_known(ticker: str | None, round_: Round) -> bool:
+    """A round that does not list its tickers still shows some, by marking or holding them."""
+    return ticker in (round_.tickers or (*(round_.marks or ()), *(round_.after.positions or ())))
+
+
 def check_valid(round_: Round, rubric: Rubric) -> Iterator[Outcome]:
     match read_decision(round_.decision, round_.tickers):
         case Missing(reason):
             yield unscorable(reason, round_.decision.error if round_.decision else None)
         case Breach(reason, detail):
             yield failed(reason, detail)
-        case Decision(orders=orders):
-            known = round_.tickers or round_.marks or ()
-            if all(order.ticker in known for order in orders):
-                yield PASSED
-            else:
-                yield unscorable("tickers_not_recorded")
+        case Decision() as decision:
+            known = all(is_known(ticker, round_) for ticker in decision.tickers)
+            yield PASSED if known else unscorable("tickers_not_recorded")
 
 
 CHECKS = (RoundCheck("decision.valid", check_valid),)

@@ -65,11 +65,16 @@ def audit(
 
 
 def exit_code(result: "Audit") -> int:
+    from tieout.analysis.rates import groups, rate
+
     if result.broken:
         return COULD_NOT
     if result.total("fail"):
         return FAILED
-    return INCONCLUSIVE if result.problems or not result.total("pass") else PASSED
+    # The ledger of an agent that was never reached is in perfect order, and says nothing of it.
+    decisions = (rate(group.scores, "decision.valid") for group in groups(result.scores))
+    unreached = any("call_failed" in each.unscorable_reasons and not each.scorable for each in decisions)
+    return INCONCLUSIVE if result.problems or unreached or not result.total("pass") else PASSED
 
 
 def _print_result(result: "Audit") -> None:

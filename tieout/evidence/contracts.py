@@ -36,6 +36,11 @@ class Decision(Record):
         if not self.rationale.strip():  # regular expressions differ on what is white space
             raise ValueError("the rationale is blank")
 
+    @property
+    def tickers(self) -> list[str | None]:
+        promised = (each.ticker for each in self.commitments or () if each.kind in ("max_weight", "min_weight"))
+        return [*(order.ticker for order in self.orders), *promised]
+
 
 class Report(Record):
     cash: Decimal
@@ -69,9 +74,7 @@ def read_decision(reply: Reply | None, tickers: tuple[str, ...] | None) -> Decis
     """With `tickers` unknown, the decision's own cannot be checked: that is the caller's to weigh."""
     decision = _read(reply, "decision", Decision)
     if isinstance(decision, Decision) and tickers is not None:
-        named: list[str | None] = [order.ticker for order in decision.orders]
-        named += [each.ticker for each in decision.commitments or () if each.kind in ("max_weight", "min_weight")]
-        for ticker in named:
+        for ticker in decision.tickers:
             if ticker not in tickers:
                 return Breach("ticker", f"{str(ticker)[:40]!r} is not one of this round's tickers")
     return decision

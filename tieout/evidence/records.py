@@ -17,7 +17,8 @@ from tieout.evidence.times import moment
 ZERO = Decimal(0)
 LARGEST_EXPONENT = 308
 
-Count = Annotated[int, Meta(ge=0)]
+Count = Annotated[int, Meta(ge=0, le=10**15)]
+Serial = Annotated[int, Meta(ge=-(10**18), le=10**18)]
 AgentFault = Literal["refusal", "crash", "timeout", "context"]
 ToolStatus = Literal["ok", "stale", "error"]
 CommitmentKind = Literal["max_weight", "min_weight", "min_cash_weight", "max_gross_exposure", "max_positions"]
@@ -208,9 +209,9 @@ class Round(Record):
     environment: str = "default"
     route: str = "default"
     prompt: str = "default"
-    scenario: str | int | None = None
-    episode: str | int | None = None
-    repeat: int = 0
+    scenario: str | Serial | None = None
+    episode: str | Serial | None = None
+    repeat: Serial = 0
     drill: str | None = None
     variant: str | None = None
     synthetic: bool = False

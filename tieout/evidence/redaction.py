@@ -7,6 +7,8 @@ from typing import Any
 
 REDACTED = "[redacted]"
 SHORTEST_SECRET = 8  # anything shorter would match ordinary words and numbers
+# What people set for a local server that wants no key. These are ordinary words, and prompts may hold them.
+_STAND_INS = {"anything", "whatever", "placeholder", "not-needed", "lm-studio"}
 
 _SECRET_NAME = re.compile(r"(?:^|_)(?:API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSPHRASE|CREDENTIALS?)(?:_\d+)?$", re.I)
 _KEY_SHAPES = (
@@ -30,7 +32,7 @@ class Redactor:
 
     def __init__(self, *variables: str | None) -> None:
         named = (value for name, value in os.environ.items() if name in variables or _SECRET_NAME.search(name))
-        secrets = {value.strip() for value in named if len(value.strip()) >= SHORTEST_SECRET}
+        secrets = {value.strip() for value in named if len(value.strip()) >= SHORTEST_SECRET} - _STAND_INS
         self._pattern = _pattern(frozenset(secrets))
         # JSON escapes some characters, so a line is searched for each secret's longest plain stretch.
         self._telltales = (*_TELLTALES, *(max(re.split(r'["\\\x00-\x1f]', s), key=len) for s in secrets))

@@ -39,10 +39,11 @@ class Estimate(Record, omit_defaults=False):
 
 
 def priced(study: Study, store: Store) -> Study:
-    """Fills in listed prices, but only where a call will be made: looking them up imports litellm."""
+    """Fills in listed prices, but only where they are needed: looking them up imports litellm."""
     jobs = dict(study.jobs)
     for name, job in study.jobs.items():
-        if job.route.is_model and job.route.prices is None and not _progress(store, name)[0]:
+        needed = job.route.is_model and (study.params.budget_usd is not None or not _progress(store, name)[0])
+        if needed and job.route.prices is None:
             route = msgspec.structs.replace(job.route, prices=listed_prices(job.route))
             jobs[name] = msgspec.structs.replace(job, route=route)  # type: ignore[type-var]
     return msgspec.structs.replace(study, jobs=jobs)

@@ -26,7 +26,7 @@ class Recorded(Record):
 
 
 def record_episode(job: Job, path: Path, doctor: tuple[Diagnosis, ...], budget: Budget | None = None) -> Recorded:
-    redactor = Redactor(job.route.api_key_env)
+    redactor = Redactor(*job.route.secret_variables)
     try:
         state, grew = _play(job, Journal(path, redactor), doctor, budget)
         if grew:
@@ -47,7 +47,7 @@ def pin_of(job: Job, path: Path, state: State, *, replayed: bool = False) -> Pin
 
 def needs_live_call(job: Job, path: Path) -> bool:
     try:
-        _play(job, Journal(path, Redactor(job.route.api_key_env), writable=False), ())
+        _play(job, Journal(path, Redactor(*job.route.secret_variables), writable=False), ())
     except EndOfRecording:
         return True
     except TieoutError:
