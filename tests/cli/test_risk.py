@@ -7,6 +7,7 @@ import pytest
 
 from support.command import tieout
 from support.drills import AGENTS, day, write_prices
+from support.provider import Provider
 
 
 def risk(agent, *more):
@@ -107,3 +108,10 @@ def test_scripts_need_neither_prefect_nor_litellm():
     done = subprocess.run([sys.executable, "-c", blocked, "risk", "--rounds", "35"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "| freqtrade" in done.stdout
+
+
+def test_a_model_is_paid_once_and_its_journals_are_kept():
+    with Provider() as provider:
+        first, second = (risk("openai/test", "--api-base", provider.url, "--rounds", 2) for _ in range(2))
+    assert (len(provider.requests), len(list(Path("risk-journals").glob("*.ndjson")))) == (8, 4)
+    assert (first.json, first.json["passed"]) == (second.json, 0)
