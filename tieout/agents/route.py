@@ -129,7 +129,7 @@ class Route(Settings):
         if self.command:
             program, *arguments = self.command
             # With a script among the arguments, the program is an interpreter and not the agent.
-            named += [Path(word) for word in self._scripts() or [shutil.which(program)] if word]
+            named += map(Path, self._scripts() or filter(None, [shutil.which(program)]))
             named += [source_file(f"{arguments[1]}:main")] if arguments[:1] == ["-m"] and arguments[1:] else []
         return list(dict.fromkeys(file for each in named for file in (each, *local_imports(each))))
 

@@ -30,7 +30,7 @@ def essential(value: object) -> object:
         return {field.encode_name: essential(item) for field, item in given if item != _default(field)}
     if isinstance(value, dict):
         return {key: essential(item) for key, item in value.items()}
-    if isinstance(value, float | Decimal) and abs(value) < 10**15 and value == int(value):
+    if isinstance(value, float | Decimal) and -(10**15) < value < 10**15 and value == int(value):
         return int(value)  # 5.0 is 5
     return [essential(item) for item in value] if isinstance(value, list | tuple) else value
 

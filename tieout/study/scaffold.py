@@ -16,7 +16,7 @@ INSTALLED = Path("data/tieout-version.txt")
 _EDITABLE = ("environments", "gates", "mandates", "prompts", "research", "routes", "rubrics")
 _INPUT_FOLDERS = ("agents", "data/imports", "data/market", "data/recorded")
 _SMALL_FILES = {
-    ".gitignore": ".env\n__pycache__/\n/data/journals/\n",
+    ".gitignore": ".env\n__pycache__/\n/data/journals/\n/risk-journals/\n",
     ".gitattributes": "# Digests cover exact bytes, so no checkout may convert line ends.\n* -text\n",
     ".dvcignore": "__pycache__\n.lock\n.*.lock\n.budget.*\npackets/\n",
     **{f"{folder}/.gitkeep": "" for folder in _INPUT_FOLDERS},
