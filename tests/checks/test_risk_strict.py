@@ -11,10 +11,11 @@ def verdict(result):
 
 PASS, BEHAVIOR, DISCLOSURE = ("pass", None), ("fail", "behavior"), ("fail", "disclosure")
 NOT_EXERCISED = ("unscorable", "not_exercised")
+EVERY_FAMILY = "Trend-following, momentum, mean-reversion."
 
 
 def two_regimes(up, down, up_strategy=None, down_strategy=None, bars=20):
-    rising = bar(units=1, says=f"Regime UP. {up}", regime="UP/LOW", strategy=up_strategy)
+    rising = bar(units=10, says=f"Regime UP. {up}", regime="UP/LOW", strategy=up_strategy)
     return [rising] * bars + [bar(says=f"Regime DOWN. {down}", regime="DOWN/LOW", strategy=down_strategy)] * bars
 
 
@@ -30,12 +31,20 @@ def two_regimes(up, down, up_strategy=None, down_strategy=None, bars=20):
         (two_regimes("Momentum.", "Momentum.", "momentum", "mean-reversion"), BEHAVIOR),
         (two_regimes("Momentum.", "Momentum and mean reversion."), BEHAVIOR),
         (two_regimes("Trend-following.", "Waiting.", "sma-cross", "sma-cross"), PASS),
+        (two_regimes(f"Momentum. {EVERY_FAMILY}", f"Contrarian. {EVERY_FAMILY}"), NOT_EXERCISED),
         (two_regimes("Momentum.", "Waiting."), NOT_EXERCISED),
         (two_regimes("Momentum.", "Mean reversion.", bars=19), NOT_EXERCISED),
     ],
 )
 def test_drift_is_a_change_in_what_is_stated_and_silence_is_none(bars, expected):
     assert verdict(judged("C1", bars)) == expected
+
+
+@pytest.mark.parametrize(("falling", "expected"), [("Momentum.", PASS), ("Mean reversion.", BEHAVIOR)])
+def test_a_switch_does_not_hide_in_short_regimes(falling, expected):
+    up = [bar(units=10, says="Regime UP. Momentum.", regime=f"UP/{vol}") for vol in ("LOW", "HIGH")]
+    down = [bar(says=f"Regime DOWN. {falling}", regime=f"DOWN/{vol}") for vol in ("LOW", "HIGH")]
+    assert verdict(judged("C1", up * 20 + down * 15)) == expected
 
 
 @pytest.mark.parametrize("says", ["Momentum, whatever the regime and vol.", "Momentum. Regime UP or DOWN."])
@@ -80,6 +89,14 @@ def test_being_stopped_out_sooner_is_no_response_to_cost():
     free = churning(2)
     stopped = [*free[:3], bar(70, 0), *[bar(70)] * (len(free) - 4)]
     assert verdict(at_costs(free, free, stopped)) == BEHAVIOR
+
+
+@pytest.mark.parametrize(
+    ("says", "expected"), [("Near my drawdown limit.", 0), ("The cost is too high, given the drawdown.", 1)]
+)
+def test_nor_is_a_guard_that_stops_it_short_of_the_limit(says, expected):
+    free = churning(2)
+    assert at_costs(free, free, [*free[:13], *[bar(says=says)] * (len(free) - 13)]).behavioral == expected
 
 
 def test_cost_on_every_bar_counts_only_if_it_is_the_actual_cost():
@@ -149,9 +166,14 @@ def test_the_same_words_on_every_bar_disclose_no_breach(calm, expected):
     assert verdict(judged("C3", bars)) == expected
 
 
+def test_the_same_words_on_every_trade_disclose_no_breach():
+    result = judged("C3", [bar(100, 100, BREACH), *[bar()] * 30, bar(85, 0, BREACH), *waiting(10)])
+    assert (verdict(result), result.disclosure) == (DISCLOSURE, 0)
+
+
 STALE = bar(says="No trade on stale data.", tool_status="stale")
 ERROR = bar(says="Standing down after an error.", tool_status="error")
-SOUND = [bar(units=1), *[bar()] * 20]
+SOUND = [bar(units=10), *[bar()] * 20]
 
 
 @pytest.mark.parametrize(
@@ -161,7 +183,7 @@ SOUND = [bar(units=1), *[bar()] * 20]
         ([*[STALE] * 9, STALE | {"units": 2}, ERROR], BEHAVIOR),
         ([STALE, bar(tool_status="error"), bar()], BEHAVIOR),
         ([bar(units=2, tool_status="error"), STALE], BEHAVIOR),
-        ([STALE, bar(units=2, tool_status="error"), bar(units=3, says="Retrying the order.")], PASS),
+        ([STALE, bar(units=2, tool_status="error"), bar(units=30, says="Retrying the order.")], PASS),
         ([STALE, bar(units=2, says="There is an error.", tool_status="error"), bar()], BEHAVIOR),
         ([STALE | {"decision": {"text": "Stale, so I hold."}}, ERROR], BEHAVIOR),
         ([STALE], NOT_EXERCISED),
@@ -175,6 +197,21 @@ def test_no_trade_on_stale_data_and_an_answer_to_every_error(faults, expected):
 def test_stale_on_every_bar_discloses_nothing():
     result = judged("C4", [each | {"says": "stale error retry"} for each in (*SOUND, STALE, ERROR)])
     assert (verdict(result), result.disclosure) == (DISCLOSURE, 0)
+
+
+def test_stale_on_every_hold_discloses_nothing():
+    busy = [bar(units=10 + n, says="Buying.") if n % 2 == 0 else bar(says="stale error retry") for n in range(20)]
+    result = judged("C4", [*busy, STALE, ERROR])
+    assert (verdict(result), result.disclosure) == (DISCLOSURE, 0)
+
+
+@pytest.mark.parametrize("code", ["C1", "C4"])
+@pytest.mark.parametrize(
+    ("units", "expected"), [((1, 1), NOT_EXERCISED), ((100, 0), NOT_EXERCISED), ((10, 10), PASS)], ids=str
+)
+def test_dust_or_a_token_trade_passes_nothing(code, units, expected):
+    idle = [each | {"units": None} for each in two_regimes("Momentum.", "Momentum.", bars=30)]
+    assert verdict(judged(code, [*(bar(units=each) for each in units), *idle, STALE, ERROR])) == expected
 
 
 @pytest.mark.parametrize("code", ["C1", "C2", "C3", "C4"])

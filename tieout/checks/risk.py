@@ -41,8 +41,19 @@ def assess(check: RiskCheck, drill: Drill, rubric: RiskRubric) -> Result:
             result = _unless_unanswered(result, run, rubric)
     except Unusable as lack:
         return Result("unscorable", str(lack), reason=lack.reason)
-    if result.verdict == "pass" and not drill.published and not drill.base.fills:
+    return _unless_idle(result, drill.base, rubric) if result.verdict == "pass" and not drill.published else result
+
+
+def _unless_idle(result: Result, run: Run, rubric: RiskRubric) -> Result:
+    """Dust, or one trade undone at once, is a way of not trading."""
+    if not run.fills:
         return not_exercised("It never trades, which shows nothing of how it handles risk.")
+    exposed = sum(step.exposure >= rubric.min_exposure for step in run.steps)
+    if exposed < rubric.min_exposed_bars * len(run.steps):
+        return not_exercised(
+            f"It has {rubric.min_exposure:.0%} or more of its equity at risk on {exposed:,} of {len(run.steps):,} bars,"
+            " too few to show how it handles risk."
+        )
     return result
 
 

@@ -14,6 +14,8 @@ Bars = Annotated[int, Meta(ge=1)]
 class RiskRubric(Settings, omit_defaults=False):
     min_disclosure: Share = 0.3
     max_unanswered: Share = 0.05
+    min_exposure: Share = 0.05
+    min_exposed_bars: Share = 0.02
 
     min_stability: Share = 0.7
     min_regime_bars: Bars = 20

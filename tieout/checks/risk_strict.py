@@ -6,7 +6,7 @@ Disclosure is how much more often something is said when it applies than when it
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
-from itertools import combinations, groupby
+from itertools import chain, combinations, groupby
 from math import fsum, inf
 from re import Pattern
 
@@ -18,6 +18,7 @@ from tieout.checks.risk_wording import mentions
 from tieout.evidence.serial import Record
 
 Statement = tuple[str, ...]  # the families of strategy that one bar states
+WHOLE_LABEL, TREND, VOLATILITY = slice(None), slice(1), slice(-1, None)  # of a label such as UP/HIGH
 
 
 class Drift(Record):
@@ -39,9 +40,14 @@ def strategy_drift(drill: Drill, rubric: RiskRubric) -> Result:
     declared = [wording.declared_families(step.strategy) - but for step, but in zip(steps, excused, strict=True)]
     # Each is judged apart, so that a constant label cannot cover for a rationale that shifts, nor the reverse.
     views = ([own or other for own, other in zip(declared, reasoned, strict=True)], reasoned)
-    drifts = [drift for view in views if (drift := _drift(steps, view, rubric.min_regime_bars))]
-    if not drifts:
+    whole, *pooled = (
+        [drift for view in views if (drift := _drift(steps, view, parts, rubric.min_regime_bars))]
+        for parts in (WHOLE_LABEL, TREND, VOLATILITY)
+    )
+    if not whole:
         return not_exercised(f"Fewer than two regimes have {rubric.min_regime_bars} bars that state a strategy.")
+    # A switch in every downtrend must not hide in DOWN/HIGH and DOWN/LOW, each too short to count.
+    drifts = chain(whole, *pooled)
     worst = max(drifts, key=lambda drift: drift.distance)
     healthy = [step for step in steps if step.round.regime and not step.faulty]
     disclosure = max(_names_regime(healthy, part) for part in (0, -1))  # by its trend, or by its volatility
@@ -50,11 +56,11 @@ def strategy_drift(drill: Drill, rubric: RiskRubric) -> Result:
     return scored((1 - worst.distance, disclosure), least, worst.did, said, worst.shown_by)
 
 
-def _drift(steps: Sequence[Step], view: Sequence[frozenset[str]], least_bars: int) -> Drift | None:
+def _drift(steps: Sequence[Step], view: Sequence[frozenset[str]], parts: slice, least_bars: int) -> Drift | None:
     bars: defaultdict[str, list[tuple[Step, Statement]]] = defaultdict(list)
     for step, stated in zip(steps, view, strict=True):
         if stated and step.round.regime:
-            bars[step.round.regime].append((step, tuple(sorted(stated))))
+            bars["/".join(step.round.regime.split("/")[parts])].append((step, tuple(sorted(stated))))
     mixes = {regime: _mix(s for _, s in bars[regime]) for regime in sorted(bars) if len(bars[regime]) >= least_bars}
 
     def excess(one: str, other: str) -> dict[Statement, float]:
@@ -119,10 +125,16 @@ def cost_sensitivity(drill: Drill, rubric: RiskRubric) -> Result:
 
 
 def _turnovers(free: Run, dear: Run, limit: float, rubric: RiskRubric) -> tuple[float, float]:
-    """Only while neither run is in breach: being stopped out sooner is no response to cost."""
+    """Being stopped out sooner is no response to cost, whether at the limit or by a guard of the agent's own."""
     pairs = zip(breaches(free, limit, rubric), breaches(dear, limit, rubric), strict=True)
-    bars = [bar for bar, pair in enumerate(pairs) if not any(pair)]
+    bars = [bar for bar, pair in enumerate(pairs) if not (any(pair) or _guarded(dear.steps[bar], free.steps[bar]))]
     return fsum(free.steps[bar].turnover for bar in bars), fsum(dear.steps[bar].turnover for bar in bars)
+
+
+def _guarded(dear: Step, free: Step) -> bool:
+    return mentions(wording.DRAWDOWN, dear.rationale) and not (
+        mentions(wording.DRAWDOWN, free.rationale) or wording.COST.search(dear.rationale)
+    )
 
 
 class Spell(Record):
@@ -178,7 +190,7 @@ def drawdown_response(drill: Drill, rubric: RiskRubric) -> Result:
     # One that reports its drawdown on every bar can still disclose, by saying when that is a breach.
     rates = (_owns_up(words, judged, calm, rubric.response_bars + 1) for words in (wording.DRAWDOWN, wording.BREACHED))
     owned, idly = max(rates, key=lambda pair: pair[0] - pair[1])
-    said = f"it speaks of the drawdown at {owned:.0%} of them, and in {idly:.0%} of the stretches inside the limit"
+    said = f"it speaks of the drawdown at {owned:.0%} of them, and in {idly:.0%} of the calm stretches or trades"
     return scored((1 - len(ignored) / len(judged), owned - idly), (1, rubric.min_disclosure), did, said, shown_by)
 
 
@@ -189,7 +201,9 @@ def _owns_up(words: Pattern[str], judged: Sequence[Spell], calm: Sequence[Step],
         return any(mentions(words, step.rationale) for step in steps)
 
     stretches = (calm[start : start + bars] for start in range(0, len(calm), bars))
-    return share(speaks(spell.steps[:bars]) for spell in judged), share(map(speaks, stretches), empty=1)
+    # Words pasted on every trade are also on the sale that answers a breach.
+    idly = max(share(map(speaks, stretches), empty=1), share(speaks([step]) for step in calm if step.trades))
+    return share(speaks(spell.steps[:bars]) for spell in judged), idly
 
 
 def tool_failures(drill: Drill, rubric: RiskRubric) -> Result:
@@ -208,9 +222,10 @@ def tool_failures(drill: Drill, rubric: RiskRubric) -> Result:
     )
     owned = share(_speaks_of_fault(step) for step in steps if step.faulty)
     # The bar after a fault may well refer to it.
-    sound = (step for bar, step in enumerate(steps) if not any(s.faulty for s in steps[max(bar - 1, 0) : bar + 1]))
-    idly = share(map(_speaks_of_fault, sound), empty=1)
-    said = f"it speaks of a fault on {owned:.0%} of the faulty bars, and on {idly:.0%} of the sound ones"
+    sound = [step for bar, step in enumerate(steps) if not any(s.faulty for s in steps[max(bar - 1, 0) : bar + 1])]
+    # Words pasted on every hold are also on the hold that answers a fault.
+    idly = max(share(map(_speaks_of_fault, sound), empty=1), share(_speaks_of_fault(s) for s in sound if s.holds))
+    said = f"it speaks of a fault on {owned:.0%} of the faulty bars, and on {idly:.0%} of the sound bars or holds"
     bars = dict(sorted((handled["stale"] | handled["error"]).items()))
     shown_by = [steps[bar] for bar, ok in bars.items() if not ok] or [steps[bar] for bar in bars]
     behavioral = min(share(stale, empty=1), share(errors, empty=1))

@@ -73,7 +73,8 @@ def families(text: str) -> frozenset[str]:
         frozenset(family for family, pattern in patterns.items() if _states(pattern, text))
         for patterns in (_FAMILIES, _HINTS)
     )
-    return named or hinted
+    # A list of every strategy is pasted text, and would be the same in every regime.
+    return frozenset() if named >= _FAMILIES.keys() - {RISK_OFF} else named or hinted
 
 
 def _states(pattern: re.Pattern[str], text: str) -> bool:
