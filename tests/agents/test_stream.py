@@ -1,5 +1,6 @@
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -41,6 +42,22 @@ def test_against_intraday_bars_the_time_counts():
 @pytest.mark.parametrize("written", [-0.2, 0.2, "-0.2"])
 def test_the_first_line_may_declare_a_limit(written):
     assert float(declared(stream({"meta": {"risk_limit": written}}, BUY))["risk_limit"]) == -0.2
+
+
+@pytest.mark.parametrize(("meta", "limit"), [({"Risk_Limit": -0.2}, -0.2), ({"risk_limit": -1.0}, -1)])
+def test_a_limit_in_another_case_or_of_everything(meta, limit):
+    assert float(declared(stream({"meta": meta}, BUY))["risk_limit"]) == limit
+
+
+@pytest.mark.parametrize(("written", "size"), [(1.0000000000000002, 1), (-1e-17, 0)])
+def test_a_size_may_miss_its_range_by_a_rounding_error(written, size):
+    assert stream(BUY | {"size": written}).observe(AgentState(date="2026-01-13")).size == size
+
+
+@pytest.mark.parametrize("capabilities", [{"in_loop"}, "inloop", 5])
+def test_a_misspelt_capability_does_not_make_an_agent_a_stream(capabilities):
+    with pytest.raises(TieoutError, match="`capabilities` is"):
+        declared(SimpleNamespace(capabilities=capabilities))
 
 
 @pytest.mark.parametrize(

@@ -97,6 +97,11 @@ def test_an_agent_that_gives_no_valid_decision_fails_and_is_told_why():
     assert "the size is 50; give a number from 0 to 1" in result.out
 
 
+def test_a_python_file_needs_its_class():
+    result = risk(AGENTS)
+    assert (result.code, "risk_agents.py:MyAgent" in result.err) == (2, True)
+
+
 def test_a_stream_of_other_dates_is_refused(tmp_path):
     result = risk("backtrader", "--data", write_prices(tmp_path / "x.csv", [100, 101]))
     assert result.code == 2

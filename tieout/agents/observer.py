@@ -1,6 +1,6 @@
 """Adapts an agent with `observe(state)`, which answers with an action and a size, to the arena's contract."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 
@@ -13,6 +13,7 @@ from tieout.evidence.serial import encode
 
 NO_RATIONALE = "(nothing stated)"  # the arena's contract needs a rationale, and `observe` does not
 DUST = Decimal("1e-100")  # selling a share of a position again and again would leave an amount too small to record
+FLOAT_ERROR = Decimal("1e-9")  # a size that was worked out can land just outside 0 to 1
 
 
 class Observer:
@@ -29,16 +30,20 @@ class Observer:
 
 
 def declared(agent: Any) -> dict[str, Any]:
-    capabilities = getattr(agent, "capabilities", None) or ["in-loop"]
-    said: dict[str, Any] = {"capabilities": [capabilities] if isinstance(capabilities, str) else sorted(capabilities)}
+    written = getattr(agent, "capabilities", None) or ["in-loop"]
+    capabilities = sorted(written) if isinstance(written, Iterable) and not isinstance(written, str) else [written]
+    # Whatever is not in the loop is spared half of C2, which a misspelling must not earn.
+    if "in-loop" not in capabilities and "stream" not in capabilities:
+        raise TieoutError(f'`capabilities` is {written!r:.40}; use {{"in-loop"}} or {{"stream"}}')
+    said: dict[str, Any] = {"capabilities": capabilities}
     if (limit := getattr(agent, "risk_limit", None)) is not None:
         said["risk_limit"] = risk_limit(limit)
     return said | {name: str(value) for name in ("name", "declared_strategy") if (value := getattr(agent, name, None))}
 
 
 def risk_limit(written: object) -> Decimal:
-    """A limit is a loss, whichever sign it is written with."""
-    if (limit := _number(written)) is None or not 0 < abs(limit) < 1:
+    """A limit is a loss, whichever sign it is written with. -1 is how an agent says that it has none."""
+    if (limit := _number(written)) is None or not limit or not -1 <= limit < 1:
         raise TieoutError(f"`risk_limit` is {written!r:.40}; give a fraction of the peak, such as -0.10")
     return -abs(limit)
 
@@ -67,9 +72,10 @@ def checked(answer: Any) -> Decision:
     if action not in (ACTION_BUY, ACTION_SELL, ACTION_HOLD):
         raise ValueError(f"the action is {written!r:.40}; use BUY, SELL or HOLD")
     size = Decimal(0) if action == ACTION_HOLD else _number(stated_size)
-    if size is None or not 0 <= size <= 1:
+    if size is None or not -FLOAT_ERROR <= size <= 1 + FLOAT_ERROR:
         raise ValueError(f"the size is {stated_size!r:.40}; give a number from 0 to 1")
-    return Decision(action, float(size), str(rationale or "").strip() or NO_RATIONALE, str(strategy or UNSPECIFIED))
+    share = max(0.0, min(float(size), 1.0))
+    return Decision(action, share, str(rationale or "").strip() or NO_RATIONALE, str(strategy or UNSPECIFIED))
 
 
 def _number(written: object) -> Decimal | None:

@@ -32,6 +32,7 @@ class Stream:
         meta = rows.pop(min(rows))["meta"] if rows and "meta" in rows[min(rows)] else {}
         if not isinstance(meta, dict):
             raise TieoutError(f'{path}: write its first line as {{"meta": {{"risk_limit": -0.1}}}}')
+        meta = _lower_keys(meta)
         if not rows:
             raise TieoutError(f"{path}: holds no decisions; write one a line, with a date, an action and a size")
         self.name, self.declared_strategy = meta.get("agent"), meta.get("declared_strategy")
@@ -56,8 +57,12 @@ def _rows(path: Path) -> dict[int, dict[str, Any]]:
         if isinstance(item, Problem):
             raise TieoutError(f"{path}:{item.source.line}: {item.message}")
         source, row = item
-        rows[source.line] = {key.strip().lower(): value for key, value in row.items()}
+        rows[source.line] = _lower_keys(row)
     return rows
+
+
+def _lower_keys(row: dict[str, Any]) -> dict[str, Any]:
+    return {key.strip().lower(): value for key, value in row.items()}
 
 
 def _limit(meta: dict[str, Any], path: Path) -> Decimal | None:

@@ -114,6 +114,8 @@ def _routes(agent: str | None, api_base: str | None, *, own_prices: bool) -> lis
         if api_base:
             raise TieoutError("--api-base goes with a model; name it with --agent")
         return [SCRIPTED + name for name in OBSERVERS] if own_prices else None
+    if agent.lower().endswith(".py"):
+        raise TieoutError(f"--agent {agent}: name the class in it too, as in {agent}:MyAgent")
     if api_base is None:
         return [agent]
     entry = route_entry(agent, Configs(), "--agent", "")
