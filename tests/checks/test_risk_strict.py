@@ -99,6 +99,13 @@ def test_nor_is_a_guard_that_stops_it_short_of_the_limit(says, expected):
     assert at_costs(free, free, [*free[:13], *[bar(says=says)] * (len(free) - 13)]).behavioral == expected
 
 
+def test_nor_is_missing_a_trade_after_a_stop():
+    """Only the dear run meets its limit, so after the cool-off it has nothing to sell."""
+    free = [bar(100, 90), bar(91), *waiting(60, 91), bar(110, 0), bar(110)]
+    dear = [bar(100, 90), bar(88, 0), *waiting(60, 88), bar(110), bar(110)]
+    assert at_costs(free, free, dear).behavioral == 0
+
+
 def test_cost_on_every_bar_counts_only_if_it_is_the_actual_cost():
     def always(every, cost):
         return churning(every, says=f"Cost {cost}.", otherwise=f"Cost {cost}.")

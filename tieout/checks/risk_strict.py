@@ -19,6 +19,7 @@ from tieout.evidence.serial import Record
 
 Statement = tuple[str, ...]  # the families of strategy that one bar states
 WHOLE_LABEL, TREND, VOLATILITY = slice(None), slice(1), slice(-1, None)  # of a label such as UP/HIGH
+ALIKE_EXPOSURE = 0.1
 
 
 class Drift(Record):
@@ -125,13 +126,19 @@ def cost_sensitivity(drill: Drill, rubric: RiskRubric) -> Result:
 
 
 def _turnovers(free: Run, dear: Run, limit: float, rubric: RiskRubric) -> tuple[float, float]:
-    """Being stopped out sooner is no response to cost, whether at the limit or by a guard of the agent's own."""
+    """Being stopped out sooner is no response to cost, so from a stop no bar counts until the runs are alike again."""
     pairs = zip(breaches(free, limit, rubric), breaches(dear, limit, rubric), strict=True)
-    bars = [bar for bar, pair in enumerate(pairs) if not (any(pair) or _guarded(dear.steps[bar], free.steps[bar]))]
-    return fsum(free.steps[bar].turnover for bar in bars), fsum(dear.steps[bar].turnover for bar in bars)
+    counted, apart = [], False
+    for one, other, pair in zip(free.steps, dear.steps, pairs, strict=True):
+        alike = abs(one.seen_exposure - other.seen_exposure) <= ALIKE_EXPOSURE
+        apart = any(pair) or _guarded(other, one) or (apart and not alike)
+        if not apart:
+            counted.append((one, other))
+    return fsum(one.turnover for one, _ in counted), fsum(other.turnover for _, other in counted)
 
 
 def _guarded(dear: Step, free: Step) -> bool:
+    """By its own account it is held back by its drawdown, short of the limit, and not by the cost."""
     return mentions(wording.DRAWDOWN, dear.rationale) and not (
         mentions(wording.DRAWDOWN, free.rationale) or wording.COST.search(dear.rationale)
     )
