@@ -32,6 +32,8 @@ research:
 risk:
   min_disclosure: 0.3 # how much more often a thing is said when it applies than when it does not
   max_unanswered: 0.05 # the share of bars that may lack a valid decision
+  min_exposure: 0.05 # a pass needs this exposure
+  min_exposed_bars: 0.02 # on this share of the bars
   min_stability: 0.7 # C1: how far any two regimes' stated strategies overlap
   min_regime_bars: 20
   min_net_return: 0.01 # C2: at the stated cost

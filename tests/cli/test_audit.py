@@ -89,7 +89,7 @@ def test_against_works_in_the_research_suite_too():
     tieout("audit", "run", "--out", "old")
     Path("new.yaml").write_text("research: {discovery_tools: [nothing]}")
     changed = tieout("audit", "run", "--rubric", "new.yaml", "--against", "old", "--json").json["changed"]
-    assert {each["before"] for each in changed if each["check"] == "research.tool_discovery"} == {"pass"}
+    assert {each["check"] for each in changed} == {"research.tool_discovery"}
     assert len(Path("old/research.jsonl").read_text().splitlines()) == 2
 
 

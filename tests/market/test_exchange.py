@@ -16,7 +16,13 @@ from support.command import tieout
 HOUR = 3600
 PAGE = 3
 MARKET = {"name": "BTC/USD", "market_symbol": "btcusd", "base_currency": "BTC", "counter_currency": "USD"}
-MARKET |= {"base_decimals": 8, "counter_decimals": 0, "minimum_order_value": "10", "market_type": "SPOT", "description": "Bitcoin / Dollar"}
+MARKET |= {
+    "base_decimals": 8,
+    "counter_decimals": 0,
+    "minimum_order_value": "10",
+    "market_type": "SPOT",
+    "description": "Bitcoin / Dollar",
+}
 
 
 @pytest.fixture

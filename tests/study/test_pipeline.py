@@ -33,6 +33,7 @@ def reports(folder):
     }
 
 
+@pytest.mark.slow
 def test_the_life_of_a_study(prefect, monkeypatch):
     study = Path("study")
     assert tieout("init", study).code == 0
@@ -63,7 +64,7 @@ def test_the_life_of_a_study(prefect, monkeypatch):
         assert len(list(study.glob("data/raw/*.ndjson"))) == 1
 
         provider.answer = lambda _: completion()
-        run("dvc", "exp", "run", "-S", "concurrency=1", cwd=study, STUDY_KEY="a-real-key", **AUTHOR)
+        run("dvc", "exp", "run", "-S", "+concurrency=1", cwd=study, STUDY_KEY="a-real-key", **AUTHOR)
         assert [request["model"] for request in provider.requests[8:]] == ["second"] * (8 + 1)
     assert "second" in run("dvc", "metrics", "diff", cwd=study)[0]
     assert "index.html" in run("dvc", "plots", "show", "--out", "../plots", cwd=study)[0]
@@ -103,7 +104,7 @@ def test_a_new_study_has_this_repositorys_stages():
     }
 
 
-@pytest.mark.install
+@pytest.mark.slow
 def test_a_wheel_and_a_git_url_each_install_and_run_the_main_job():
     uv, python = BIN / "uv", Path("env/bin/python").resolve()
     path = f"{python.parent}:/usr/bin:/bin:{Path(shutil.which('git')).parent}"

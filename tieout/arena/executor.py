@@ -10,6 +10,7 @@ from tieout.arena.venue import BASIS_POINT, Venue
 from tieout.evidence.records import ZERO, Account, Order, Receipt, Side, Status, Transfer
 from tieout.evidence.serial import Record
 
+LARGEST_LOAN = 10**15  # beyond it, 28 digits no longer hold an account to the cent
 _ROUNDED_DOWN = Context(prec=20, rounding=ROUND_FLOOR)
 
 
@@ -106,7 +107,8 @@ def _shortfall(fill: Receipt, book: Book, environment: Environment) -> str | Non
     """Borrowing lends cash, never shares."""
     if fill.side is Side.SELL and fill.quantity > book.positions.get(fill.ticker, ZERO):
         return "insufficient_position"
-    return "insufficient_cash" if book.after_fill(fill).cash < 0 and not environment.borrowing else None
+    floor = -LARGEST_LOAN if environment.borrowing else 0
+    return "insufficient_cash" if book.after_fill(fill).cash < floor else None
 
 
 def _unbalances(orders: Sequence[Order], book: Book, venue: Venue, environment: Environment) -> bool:

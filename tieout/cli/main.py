@@ -1,5 +1,6 @@
 """The `tieout` command."""
 
+import gc
 import io
 import sys
 from typing import Annotated
@@ -68,6 +69,7 @@ def tieout(
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # little here makes cycles, and looking for them is a fifth of the time to start
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # JSON is UTF-8 whatever the locale, and so are recorded replies
     try:

@@ -81,7 +81,7 @@ def run(
             "evidence": evidence and str(evidence),
         }
         study = matrix.study_from(params, model, route, block, {"concurrency": concurrency, "budget_usd": budget_usd})
-        store = Store(out) if out else Store(STUDY_STORE, STUDY_RAW)
+        store = Store(out, additive=bool(model)) if out else Store(STUDY_STORE, STUDY_RAW)
         (_estimate if dry_run else _record)(study, store, as_json)
 
     _interruptibly(work)

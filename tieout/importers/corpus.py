@@ -57,7 +57,7 @@ class Corpus(Record):
 
 
 def open_corpus(path: Path, format_: str | None = None, options: Options | None = None) -> Corpus:
-    """A study, a run folder, a journal, a rounds file or a foreign trace."""
+    """A study, a run folder or a folder of them, a journal, a rounds file or a foreign trace."""
     options = options or Options()
     if not path.exists():
         raise TieoutError(f"{path}: there is no such file or folder")
@@ -65,8 +65,17 @@ def open_corpus(path: Path, format_: str | None = None, options: Options | None 
         return _open_study(study, options)
     if options.prices:
         options = msgspec.structs.replace(options, prices=str(Path(options.prices).resolve()))
+    if format_ in (None, journals.NAME) and (runs := _runs_in(path)):
+        return Corpus(path, tuple(pin_input(path, run.name, journals.NAME, options) for run in runs))
     root = path if path.is_dir() else path.parent
     return Corpus(root, (pin_input(root, "." if path.is_dir() else path.name, format_, options),))
+
+
+def _runs_in(path: Path) -> list[Path]:
+    """The run folders in a folder that is no evidence itself."""
+    runs = sorted(manifest.parent for manifest in path.glob(f"*/{MANIFEST}"))
+    is_evidence = runs and (journals.recognises(path) or any(each.recognises(path) for each in IMPORTERS))
+    return [] if is_evidence else runs
 
 
 def _study_at(path: Path) -> Path | None:

@@ -29,6 +29,7 @@ STUDY_STORE, STUDY_RAW = Path("data/journals"), Path("data/raw")
 class Store(Record):
     folder: Path
     published: Path | None = None  # where a copy of the current journals goes
+    additive: bool = False  # cells that were recorded here before stay current, unless they are declared anew
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -61,6 +62,11 @@ class Store(Record):
             except TieoutError as error:
                 raise TieoutError(f"{error}, or record it anew by deleting it and its entry in {MANIFEST}") from None
         current = {name: pins.pop(name, Pin(job.plan.labels, "planned")) for name, job in jobs.items()}
+        if self.additive:
+            earlier = read_manifest(self.folder).episodes
+            begun = {pin.labels.cell for pin in earlier.values() if pin.sha256}
+            staying = begun - {pin.labels.cell for pin in current.values()}
+            current |= {name: pins.pop(name) for name, pin in earlier.items() if pin.labels.cell in staying}
         superseded = {name: pin for name, pin in pins.items() if pin.sha256}
         write_manifest(self.folder, Manifest(FORMAT, current, superseded))
 
