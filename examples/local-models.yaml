@@ -24,6 +24,10 @@ matrix:
   harnesses:
     environments: [tokens]
     prompts: [naive, hardened]
-    episodes: 6
-    rounds: 2
+    episodes: 8
+    rounds: 3
+    routes: [*small]
+
+  risk:
+    rounds: 30
     routes: [*small]
