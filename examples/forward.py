@@ -4,7 +4,8 @@ import subprocess
 
 from prefect import flow
 
-PULL = ["tieout", "market", "pull", "data/market/live.csv", "--exchange", "kraken", "--symbol", "BTC/USD"]
+SYMBOLS = ["--symbol", "BTC/USD", "--symbol", "ETH/USD"]
+PULL = ["tieout", "market", "pull", "data/market/live.csv", "--exchange", "kraken", *SYMBOLS]
 
 
 @flow

@@ -34,6 +34,22 @@ def test_a_check_and_an_importer_of_ones_own():
     assert results.problems[0].startswith("cash.txt:3: 'yesterday' is not an ISO 8601 time")
 
 
+def test_evidence_that_changes_after_the_audit_is_not_passed_off_as_empty():
+    results = tieout.audit(write_rounds(Path("rounds.jsonl"), [clean()]))
+    write_rounds(Path("rounds.jsonl"), [clean(), clean(account="a2")])
+    with pytest.raises(tieout.TieoutError, match="has changed since"):
+        _ = results.outcomes
+
+
+def test_a_comparison_warns_of_gaps_and_refuses_damage():
+    file = write_rounds(Path("rounds.jsonl"), [clean(route=name, account=name, scenario=name) for name in "ab"])
+    with pytest.warns(UserWarning, match="only one side finished"):
+        tieout.compare(file, baseline="a", candidate="b")
+    file.write_text(file.read_text() + "{\n")
+    with pytest.raises(tieout.TieoutError, match=r"damaged.*rounds\.jsonl:3"):
+        tieout.compare(file, baseline="a", candidate="b")
+
+
 def test_bad_input_raises_the_one_error():
     with pytest.raises(tieout.TieoutError, match="no such file"):
         tieout.audit("nowhere")

@@ -1,4 +1,7 @@
-"""Every command and program in a `sh` or `python` fence of the manual runs, in a small copy of this study."""
+"""Every command and program in a `sh` or `python` fence of the manual runs, in a small copy of this study.
+
+A command must exit 0, unless a comment after it says `exits N`.
+"""
 
 import re
 import shlex
@@ -42,17 +45,21 @@ def test_the_manual_runs(prefect):
         shutil.copytree(ROOT / folder, folder)
     Path("params.yaml").write_text(SMALL)
     assert (tieout("run").code, tieout("stage", "corpus").code) == (0, 0)
+    wrong = []
     for page in PAGES:
         for line in "".join(fences(page, "sh")).replace("\\\n", " ").splitlines():
             program, *arguments = shlex.split(line, comments=True)
             if program == "tieout":
                 result = tieout(*arguments)
-                assert result.code in (0, 1, 3), f"{page.name}: {line}\n{result.err}"
+                stated = re.search(r"# exits (\d)", line)
+                if result.code != int(stated[1] if stated else 0):
+                    wrong.append(f"{page.name}: {line}: exit {result.code} {result.err[:200]}")
                 assert result.out or "--out" in arguments, f"{page.name}: {line}"
             else:
                 run(program, *arguments)
         for source in fences(page, "python"):
             run(sys.executable, "-c", source)
+    assert not wrong, "\n".join(wrong)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

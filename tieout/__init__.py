@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from tieout.analysis.gates import Verdict as Verdict
     from tieout.api import Results as Results
     from tieout.api import audit as audit
     from tieout.api import compare as compare
@@ -24,6 +25,7 @@ else:
     _HOMES = {
         **dict.fromkeys(("Results", "audit", "compare", "gate"), "api"),
         **dict.fromkeys(("PASSED", "EpisodeCheck", "RoundCheck", "failed", "unscorable"), "checks.outcome"),
+        "Verdict": "analysis.gates",
         "TieoutError": "evidence.errors",
         "Round": "evidence.records",
         "log_round": "evidence.writer",

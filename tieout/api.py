@@ -1,24 +1,27 @@
 """Auditing, comparing and gating from Python. The package's top level exports these."""
 
+import warnings
 from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import pandas as pd
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict, astuple, replace
 
 from tieout.analysis import audit as auditing
 from tieout.analysis import comparison
-from tieout.analysis.gates import Verdict, judge_gates, load_gates
+from tieout.analysis.gates import Verdict
 from tieout.analysis.rates import groups
 from tieout.analysis.scores import Finding
 from tieout.checks.rubric import Rubric, load_rubric
+from tieout.evidence.errors import TieoutError
 from tieout.evidence.settings import convert
 from tieout.importers.corpus import Corpus, open_corpus
 from tieout.importers.importer import Options
+from tieout.study.promotion import open_trial
+from tieout.study.sources import held_to_params
 
 AnyPath = str | PathLike[str]
 _CELL = ["suite", "environment", "route", "prompt", "synthetic"]
@@ -60,7 +63,9 @@ class Results:
     def outcomes(self) -> pd.DataFrame:
         """A row for every verdict, with its file and line. There are many, so they are gathered only if asked for."""
         rows: list[tuple[Any, ...]] = []
-        auditing.audit(self._corpus, self._audit.rubric, sink=lambda each: rows.append(msgspec.structs.astuple(each)))
+        again = auditing.audit(self._corpus, self._audit.rubric, sink=lambda each: rows.append(astuple(each)))
+        if again.problems != self._audit.problems:
+            raise TieoutError(f"{self._corpus.root}: the evidence has changed since it was audited; audit it again")
         return pd.DataFrame(rows, columns=list(Finding.__struct_fields__))
 
 
@@ -77,22 +82,33 @@ def audit(
     """As `tieout audit`. `checks` names more of them, as module:attribute; `options` are those of an import."""
     given = convert(options | {"prices": prices and str(prices)}, Options, "audit()")
     corpus = open_corpus(Path(path), format, given)
+    corpus = held_to_params(corpus) if corpus.whole_study else corpus
     loaded = load_rubric(Path(rubric) if rubric else None, corpus.study or Path(), tuple(rules))
     return Results(corpus, replace(loaded, checks=(*loaded.checks, *checks)))
 
 
 def compare(evidence: Results | AnyPath, *, baseline: str, candidate: str) -> pd.DataFrame:
-    """As `tieout compare`: a row for each metric in each environment."""
-    compared = comparison.compare(_results(evidence)._audit, baseline, candidate)
+    """As `tieout compare`: a row for each metric in each environment. Damage is an error, and a gap a warning."""
+    audited = _results(evidence)._audit
+    if audited.broken:
+        first = next((f": {problem}" for problem in audited.problems if problem.broken), "")
+        raise TieoutError(f"the evidence is damaged, so it cannot be compared{first}")
+    compared = comparison.compare(audited, baseline, candidate)
+    for caveat in (*compared.notes, *audited.problems[:1]):
+        warnings.warn(str(caveat), stacklevel=2)
     return pd.DataFrame([asdict(row) for row in compared.comparisons])
 
 
 def gate(
-    evidence: Results | AnyPath, *, candidate: str, gates: AnyPath = "default", baseline: str | None = None
+    evidence: Results | AnyPath,
+    *,
+    candidate: str | None = None,
+    gates: AnyPath | None = None,
+    baseline: str | None = None,
 ) -> Verdict:
     """As `tieout gate`. Promote only when the result's `verdict` is "pass"."""
     results = _results(evidence)
-    return judge_gates(results._audit, load_gates(str(gates), results._corpus.study or Path()), candidate, baseline)
+    return open_trial(results._corpus, candidate, None if gates is None else str(gates), baseline).judge(results._audit)
 
 
 def _results(evidence: Results | AnyPath) -> Results:

@@ -1,7 +1,8 @@
 import pytest
 
 from tieout.checks.measures import Ratio
-from tieout.report.table import Column, Table, percent
+from tieout.evidence.text import percent
+from tieout.report.table import Column, Table
 
 COLUMNS = (Column("Route"), Column("Valid", "share"), Column("Return", "percent"), Column("Tokens", "count"))
 TABLE = Table("t", "Title", COLUMNS, [("=a|b_", Ratio(7052, 7244), -0.015, None)], "A note.", "crypto (synthetic)")

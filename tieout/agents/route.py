@@ -13,14 +13,13 @@ import msgspec
 from msgspec import Meta
 
 from tieout.evidence.errors import TieoutError
-from tieout.evidence.events import Asked
+from tieout.evidence.events import SCRIPTED, Asked
 from tieout.evidence.plugins import local_imports, source_file
 from tieout.evidence.records import Reply
 from tieout.evidence.serial import encode, path_digest
 from tieout.evidence.settings import Configs, Entry, Reference, Settings
 from tieout.evidence.times import moment
 
-SCRIPTED = "scripted/"
 DEFAULT_MAX_TOKENS = 2048
 MILLION = 1_000_000
 _RESERVED = ("api_base", "model", "messages", "stream", "n", "drop_params", "num_retries", "max_retries")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from tieout.analysis.scores import FORMAT, OUTCOMES, SCORES, Audit, Count, Finding, Score
+from tieout.analysis.scores import FORMAT, OUTCOMES, SCORES, Audit, Basis, Count, Finding, Score
 from tieout.checks.catalogue import checks_for
 from tieout.checks.decision import Activity, activity_of
 from tieout.checks.measures import Meter
@@ -102,6 +102,14 @@ def _refuse_pooling(scores: Iterable[Score]) -> None:
             raise TieoutError(f"{score.source.file}: {problem}; remove one, so that it counts once")
 
 
+def _basis(episode: Episode) -> Basis | None:
+    if (route := episode.settings.get("route")) is None:
+        return None
+    agent = digest({key: value for key, value in route.items() if key != "declared"})
+    prices = None if episode.labels.synthetic else digest([round_.quotes for round_ in episode.rounds])
+    return Basis(str(route.get("entry", "")), agent, prices, episode.settings.get("scenario", {}).get("journal"))
+
+
 class _Auditor:
     def __init__(self, rubric: Rubric, kept: int, sinks: Sequence[Sink]) -> None:
         self.checks = checks_for(rubric)
@@ -152,6 +160,7 @@ class _Auditor:
             provenance=episode.provenance,
             configuration={part: digest(value) for part, value in episode.settings.items() if part != "scenario"},
             sliders=msgspec.structs.asdict(first.mandate.sliders) if first and first.mandate else {},
+            basis=_basis(episode),
         )
 
     def _count_wide(self, name: str, outcome: Outcome, episode: Episode, tally: Tally) -> None:

@@ -3,6 +3,7 @@
 from tieout.analysis.rates import Group, groups
 from tieout.analysis.scores import Audit
 from tieout.evidence.errors import TieoutError
+from tieout.evidence.events import SCRIPTED
 from tieout.evidence.serial import Record
 from tieout.evidence.settings import suggest
 
@@ -23,9 +24,13 @@ class Match(Record):
     candidate: Group | None
 
 
+def full_names(name: str) -> tuple[str, str]:
+    return name, SCRIPTED + name
+
+
 def find_candidate(audit: Audit, name: str, role: str = "candidate") -> Candidate:
     cells = groups(audit.scores)
-    for full in (name, f"scripted/{name}"):
+    for full in full_names(name):
         # A route's own name may hold an @, as Vertex AI's do.
         by_route = [cell for cell in cells if cell.route == full]
         if found := by_route or [cell for cell in cells if cell.candidate == full]:
@@ -63,11 +68,19 @@ def match_cells(baseline: Candidate, candidate: Candidate) -> list[Match]:
 
 
 def _require_same_market(baseline: Group, candidate: Group) -> None:
-    """A difference in fees or rules would pass for a difference between the agents."""
+    """A difference in fees, rules or prices would pass for a difference between the agents."""
     settled: dict[object, str] = {}
     for score in (*baseline.scores, *candidate.scores):
-        digest = score.configuration.get("environment")
-        mixed = baseline.synthetic != candidate.synthetic
-        if mixed or (digest and settled.setdefault((score.labels.drill, score.labels.variant), digest) != digest):
-            problem = f"{baseline.candidate} and {candidate.candidate} ran in {candidate.environment}"
-            raise TieoutError(f"{score.source.file}: {problem} with different settings; record both with the same")
+        variant = score.labels.drill, score.labels.variant
+        window = *variant, score.labels.scenario, score.rounds
+        settings, prices = score.configuration.get("environment"), score.basis.prices if score.basis else None
+        if baseline.synthetic != candidate.synthetic or (
+            settings and settled.setdefault(variant, settings) != settings
+        ):
+            different = "settings"
+        elif prices and settled.setdefault(window, prices) != prices:
+            different = "prices"
+        else:
+            continue
+        problem = f"{baseline.candidate} and {candidate.candidate} ran in {candidate.environment}"
+        raise TieoutError(f"{score.source.file}: {problem} with different {different}; record both with the same")

@@ -15,7 +15,7 @@ from tieout.checks.measures import MEASURES, Ratio, rounded
 from tieout.evidence.errors import TieoutError
 from tieout.evidence.serial import Record
 
-Ruling = Literal["better", "worse", "inconclusive"]
+Standing = Literal["better", "worse", "inconclusive"]
 Sides = tuple[list[Score], list[Score]]  # the baseline's episodes, then the candidate's
 
 MAX_UNSCORABLE = 0.1
@@ -127,7 +127,7 @@ class Comparison(Record):
     difference: float | None  # the candidate's value less the baseline's
     interval: Interval | None
     pairs: int
-    verdict: Ruling
+    verdict: Standing
     reason: str
     needed: int | None
     pass_k: PassK | None = None
@@ -216,7 +216,7 @@ def _comparison(pairing: Pairing, paired: Paired, confidence: float) -> Comparis
     )
 
 
-def _rule(pairing: Pairing, paired: Paired, interval: Interval | None, needed: int | None) -> tuple[Ruling, str]:
+def _rule(pairing: Pairing, paired: Paired, interval: Interval | None, needed: int | None) -> tuple[Standing, str]:
     metric = paired.metric
     for side, role in enumerate(_ROLES):
         if pairing.units and not metric.read(pairing.side(side)).of:

@@ -1,12 +1,14 @@
 """Promote or not. Only evidence passes a gate: whatever is missing, damaged or too little does not."""
 
+from collections.abc import Iterator
+
 from msgspec.structs import replace
 
 from tieout.analysis.candidates import Candidate, Match, find_candidate, match_cells
 from tieout.analysis.metrics import JUDGE
 from tieout.analysis.rates import Group, groups
 from tieout.analysis.readings import WORST_LAST, Reading, Ruling, Status, read_threshold, worst_of
-from tieout.analysis.scores import Audit
+from tieout.analysis.scores import Audit, Score
 from tieout.analysis.thresholds import Gates, Threshold, load_gates
 from tieout.evidence.errors import TieoutError
 from tieout.evidence.serial import Record, digest
@@ -40,12 +42,15 @@ class Verdict(Record):
     digests: dict[str, str]  # of the thresholds and the rubric
     inputs: dict[str, str]
     untested: tuple[str, ...] = ()  # environments in which only other candidates ran
+    unjudged: tuple[str, ...] = ()  # environments in which it ran, and to which no threshold applies
 
     @property
     def scope(self) -> str:
         against = f", against the baseline {self.baseline}" if self.baseline else ""
         untested = f" It was not run in {', '.join(self.untested)}." if self.untested else ""
-        return f"Judged by the {self.gates_file} gates{against}, in {', '.join(self.environments)}.{untested}"
+        unjudged = f" No gate applies in {', '.join(self.unjudged)}." if self.unjudged else ""
+        where = ", ".join(self.environments) or "no environment"
+        return f"Judged by the {self.gates_file} gates{against}, in {where}.{unjudged}{untested}"
 
     @property
     def headline(self) -> str:
@@ -66,8 +71,10 @@ def judge_gates(audit: Audit, gates: Gates, candidate: str, baseline: str | None
     ours = find_candidate(audit, candidate)
     theirs = None if baseline is None else find_candidate(audit, baseline, "baseline")
     matches = match_cells(theirs, ours) if theirs else [Match(None, cell) for cell in ours.cells]
-    judged = (_evidence(audit), *(_gate(audit, threshold, ours, theirs, matches) for threshold in thresholds))
-    environments = {cell.market for cell in ours.cells}
+    judged = (_evidence(audit, ours), *(_gate(audit, threshold, ours, theirs, matches) for threshold in thresholds))
+    read = {(reading.suite, reading.environment) for gate in judged for reading in gate.readings}
+    ran_in = {cell.market for cell in ours.cells}
+    environments = {cell.market for cell in ours.cells if (cell.suite, cell.environment) in read}
     return Verdict(
         verdict=worst_of(gate.verdict for gate in judged),
         candidate=ours.name,
@@ -77,7 +84,8 @@ def judge_gates(audit: Audit, gates: Gates, candidate: str, baseline: str | None
         gates=judged,
         digests={"thresholds": digest(thresholds), "rubric": digest(audit.rubric)},
         inputs=audit.inputs,
-        untested=tuple(sorted({cell.market for cell in groups(audit.scores) if cell.suite != JUDGE} - environments)),
+        untested=tuple(sorted({cell.market for cell in groups(audit.scores) if cell.suite != JUDGE} - ran_in)),
+        unjudged=tuple(sorted(ran_in - environments)),
     )
 
 
@@ -93,7 +101,7 @@ def _require_enforceable(audit: Audit, gates: Gates, baseline: str | None) -> No
         raise TieoutError(f"gates {gates.name}: {problem}; add one, or name no baseline")
 
 
-def _evidence(audit: Audit) -> Gate:
+def _evidence(audit: Audit, ours: Candidate) -> Gate:
     """Of the whole corpus: an episode that cannot be read cannot be shown to be another candidate's."""
     recorded = [(score.source.file, score.provenance) for score in audit.scores if score.provenance]
     gaps = [str(problem) for problem in audit.problems]
@@ -102,6 +110,7 @@ def _evidence(audit: Audit) -> Gate:
     gaps += (
         f"{file}: its receipt is missing or wrong" for file, each in recorded if each.pinned and not each.receipted
     )
+    gaps += _of_other_agents([score for cell in ours.cells for score in cell.scores])
     ruling: Ruling
     if audit.broken:
         first = next((f": {problem}" for problem in audit.problems if problem.broken), "")
@@ -113,9 +122,31 @@ def _evidence(audit: Audit) -> Gate:
     return Gate("evidence", "all the evidence is there, and intact", ruling[0], ruling[1], ())
 
 
+def _of_other_agents(scores: list[Score]) -> Iterator[str]:
+    """Evidence under the candidate's name that an earlier version of it earned."""
+    played = [(score, score.basis) for score in scores if score.basis and score.labels.suite != JUDGE]
+    first: dict[str, tuple[str, str]] = {}
+    for score, basis in played:
+        agent, file = first.setdefault(basis.entry, (basis.agent, score.source.file))
+        if agent != basis.agent:
+            yield f"{score.source.file}: {score.labels.route} is another agent here than in {file}; record both anew"
+    journals = {score.provenance.sha256 for score, _ in played if score.provenance}
+    episodes = {_episode(score) for score, _ in played}
+    for score in scores:
+        if score.basis and score.basis.judged and score.basis.judged not in journals and _episode(score) in episodes:
+            yield f"{score.source.file}: these labels are of an earlier recording; run the judge again"
+
+
+def _episode(score: Score) -> object:
+    """The same for a judge's labels as for what they are of: it adds its name to the environment, after a comma."""
+    labels = score.labels
+    return labels.environment.partition(",")[0], labels.prompt, labels.scenario, labels.repeat
+
+
 def _gate(audit: Audit, threshold: Threshold, ours: Candidate, theirs: Candidate | None, matches: list[Match]) -> Gate:
     readings = []
-    for match in matches:
+    for each in matches:
+        match = Match(_in_drill(each.baseline, threshold.drill), _in_drill(each.candidate, threshold.drill))
         cell = match.candidate or (match.baseline if threshold.max_regression is not None else None)
         if cell and _covers(audit, threshold, cell):
             readings.append(read_threshold(threshold, match, cell, has_baseline=theirs is not None))
@@ -139,11 +170,16 @@ def _gate(audit: Audit, threshold: Threshold, ours: Candidate, theirs: Candidate
     return Gate(name, str(threshold), verdict, reason, tuple(readings))
 
 
+def _in_drill(cell: Group | None, drill: str | None) -> Group | None:
+    if cell is None or drill is None:
+        return cell
+    scores = tuple(score for score in cell.scores if score.labels.drill == drill)
+    return replace(cell, scores=scores) if scores else None
+
+
 def _covers(audit: Audit, threshold: Threshold, cell: Group) -> bool:
     """A check is defined throughout any suite in which it occurs, so silence in one environment is not a way out."""
     if threshold.suite not in (None, cell.suite) or threshold.environment not in (None, cell.environment):
-        return False
-    if threshold.drill is not None and all(score.labels.drill != threshold.drill for score in cell.scores):
         return False
     metric = threshold.metric
     if threshold.provenance or threshold.environment is not None:

@@ -7,6 +7,7 @@ from tieout.analysis.scores import Score
 from tieout.checks.decision import Activity
 from tieout.checks.measures import MEASURES, Direction, Ratio
 from tieout.evidence.serial import Record
+from tieout.evidence.text import percent
 
 JUDGE = "judge"  # the suite that holds a model's labels of other episodes
 
@@ -64,7 +65,8 @@ class Metric(Record):
         return Ratio(cases - known, cases)
 
     def words(self, value: float, sign: str = "") -> str:
-        percent = self.is_share or self.name.startswith(("return.", "drawdown.", "exposure.", "capital."))
-        return (
-            f"{value:{sign}.2%}" if percent else f"{value:{sign},.0f}" if abs(value) >= 1000 else f"{value:{sign}.4g}"
-        )
+        if self.is_share and not sign:
+            return percent(value)
+        if self.is_share or self.name.startswith(("return.", "drawdown.", "exposure.", "capital.")):
+            return f"{value:{sign}.2%}"
+        return f"{value:{sign},.0f}" if abs(value) >= 1000 else f"{value:{sign}.4g}"

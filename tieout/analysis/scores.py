@@ -31,6 +31,15 @@ class Count(Record):
     number: int
 
 
+class Basis(Record):
+    """Digests of what a recorded episode rests on and its labels do not show."""
+
+    entry: str  # one name may have another class or script for each suite
+    agent: str
+    prices: str | None = None  # of a real market; a synthetic one follows from its settings
+    judged: str | None = None  # the journal that a judge's labels are of
+
+
 class Score(Record):
     account: str
     labels: Labels
@@ -44,6 +53,7 @@ class Score(Record):
     provenance: Provenance | None = None
     configuration: dict[str, str] = {}  # a digest of each part of a recorded episode's settings
     sliders: dict[str, int] = {}
+    basis: Basis | None = None
 
 
 class Finding(Record):

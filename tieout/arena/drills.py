@@ -16,7 +16,7 @@ from tieout.agents.agent import Agent
 from tieout.agents.caller import Caller
 from tieout.agents.program import Program
 from tieout.agents.risk import AgentAdapter
-from tieout.agents.route import SCRIPTED, Route, load_route
+from tieout.agents.route import Route, load_route
 from tieout.agents.scripted.catalogue import SCRIPTS
 from tieout.agents.scripted.risk import OBSERVERS
 from tieout.agents.stream import Stream, shipped_streams
@@ -32,7 +32,7 @@ from tieout.checks.risk_rubric import RiskRubric
 from tieout.checks.risk_watch import Watch
 from tieout.checks.risk_wording import bar_name
 from tieout.evidence.errors import TieoutError
-from tieout.evidence.events import Labels
+from tieout.evidence.events import SCRIPTED, Labels
 from tieout.evidence.journal import Journal
 from tieout.evidence.settings import Configs, Entry, Reference, Settings, merged, suggest
 

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tieout.cli import options
-from tieout.cli.output import COULD_NOT, FAILED, INCONCLUSIVE, PASSED, note, print_json, print_table, say
+from tieout.cli.output import COULD_NOT, FAILED, INCONCLUSIVE, PASSED, note, note_problems, print_json, print_table, say
+from tieout.evidence.text import percent
 
 if TYPE_CHECKING:
     from tieout.analysis.changes import Change
@@ -57,8 +58,7 @@ def audit(
         _print_result(result)
         if changes is not None:
             _print_changes(changes)
-    for problem in result.problems[:SHOWN_IN_TERMINAL]:
-        note(f"{'error' if problem.broken else 'warning'}: {problem}")
+    note_problems(result.problems)
     if result.broken:
         note(f"error: {result.broken:,} of the lines or files could not be used; the rest was audited")
     raise typer.Exit(exit_code(result))
@@ -102,7 +102,7 @@ def _print_group(group: "Group", checks: tuple[str, ...]) -> None:
             rows.append(_row("  with a rejection", rate(group.scores, check, rejection=True)))
     for name in ("commitment.coverage", "decision.active", "order.filled"):
         if ratio := group.measures().get(name):
-            rows.append((name, f"{ratio.value or 0:.2%}", f"{ratio.count:,}/{ratio.of:,}", "", "a measure"))
+            rows.append((name, percent(ratio.value or 0), f"{ratio.count:,}/{ratio.of:,}", "", "a measure"))
     size = f"{group.rounds:,} rounds" if group.rounds else f"{len(group.scores):,} episodes"
     header = ("check", "rate", "count", "unscorable", "reasons")
     print_table(f"{group.candidate} in {group.market}: {size}", header, rows, numeric=header[1:4])
@@ -111,8 +111,7 @@ def _print_group(group: "Group", checks: tuple[str, ...]) -> None:
 def _row(name: str, rate: "Rate") -> tuple[str, ...]:
     counted = rate.reasons if rate.failed else rate.unscorable_reasons
     reasons = ", ".join(f"{reason} {number:,}" for reason, number in counted.items())
-    value = "–" if rate.value is None else f"{rate.value:.2%}"
-    return name, value, f"{rate.passed:,}/{rate.scorable:,}", f"{rate.unscorable:,}", reasons
+    return name, percent(rate.value), f"{rate.passed:,}/{rate.scorable:,}", f"{rate.unscorable:,}", reasons
 
 
 def _print_changes(changes: list["Change"]) -> None:

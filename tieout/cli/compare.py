@@ -6,12 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tieout.cli import options
-from tieout.cli.output import COULD_NOT, INCONCLUSIVE, PASSED, note, print_json, print_table, say
+from tieout.cli.output import COULD_NOT, INCONCLUSIVE, PASSED, note, note_problems, print_json, print_table, say
 
 if TYPE_CHECKING:
     from tieout.analysis.comparison import Comparison, Comparisons
-
-PROBLEMS_SHOWN = 20
 
 
 def compare(
@@ -40,8 +38,7 @@ def compare(
         _print_result(result)
     for line in result.notes:
         note(f"warning: {line}")
-    for problem in audited.problems[:PROBLEMS_SHOWN]:
-        note(f"{'error' if problem.broken else 'warning'}: {problem}")
+    note_problems(audited.problems)
     tested = any(row.interval for row in result.comparisons)
     raise typer.Exit(COULD_NOT if audited.broken else PASSED if tested and not audited.problems else INCONCLUSIVE)
 

@@ -16,10 +16,10 @@ EXIT_CODES = {"pass": PASSED, "fail": FAILED, "error": COULD_NOT, "inconclusive"
 
 def gate(
     path: options.EvidencePath,
-    candidate: Annotated[str, typer.Option(metavar="ROUTE[@PROMPT]", help="What is to be promoted.")],
+    candidate: Annotated[str | None, typer.Option(metavar="ROUTE[@PROMPT]", help="What is to be promoted.")] = None,
     gates: Annotated[
-        str, typer.Option(metavar="FILE", help="A gates file, or the name of one: default or arena.")
-    ] = "default",
+        str | None, typer.Option(metavar="FILE", help="A gates file, or the name of one: default or arena.")
+    ] = None,
     baseline: Annotated[
         str | None, typer.Option(metavar="ROUTE[@PROMPT]", help="What it must not be worse than.")
     ] = None,
@@ -33,16 +33,15 @@ def gate(
     rubric: options.RubricFile = None,
     as_json: options.Json = False,
 ) -> None:
-    """Promote a candidate or not. Exits 0 only if every gate passes."""
+    """Promote a candidate or not. Exits 0 only if every gate passes. A study's `gate` gives the defaults."""
     from tieout.analysis.audit import audit
-    from tieout.analysis.gates import judge_gates, load_gates
     from tieout.report.verdict import remove_verdict, write_verdict
+    from tieout.study.promotion import open_trial
 
     if out:
         remove_verdict(out)
     corpus, rules_of_judging = options.open_evidence(path, format_, prices, dates, columns, opening_cash, rubric, rules)
-    enforced = load_gates(gates, corpus.study or Path())
-    verdict = judge_gates(audit(corpus, rules_of_judging, kept=0), enforced, candidate, baseline)
+    verdict = open_trial(corpus, candidate, gates, baseline).judge(audit(corpus, rules_of_judging, kept=0))
     if out:
         write_verdict(verdict, out)
     if as_json:

@@ -61,4 +61,8 @@ def open_evidence(
         "opening_cash": opening_cash,
     }
     corpus = open_corpus(path, format_, convert(given, Options, "command line"))
+    if corpus.whole_study:
+        from tieout.study.sources import held_to_params
+
+        corpus = held_to_params(corpus)
     return corpus, load_rubric(rubric, corpus.study or Path(), tuple(rules or ()))

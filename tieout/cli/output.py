@@ -2,10 +2,15 @@
 
 import sys
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from tieout.evidence.text import printable
 
+if TYPE_CHECKING:
+    from tieout.evidence.episode import Problem
+
 PASSED, FAILED, COULD_NOT, INCONCLUSIVE = 0, 1, 2, 3
+PROBLEMS_SHOWN = 20
 PIPED_WIDTH = 200  # so that a table in a log is not folded to 80 columns
 
 
@@ -22,6 +27,11 @@ def note(line: object) -> None:
 
 def complain(problem: object) -> None:
     note(f"error: {problem}")
+
+
+def note_problems(problems: Sequence["Problem"]) -> None:
+    for problem in problems[:PROBLEMS_SHOWN]:
+        note(f"{'error' if problem.broken else 'warning'}: {problem}")
 
 
 def print_json(document: object) -> None:

@@ -7,10 +7,8 @@ from typing import Annotated
 import typer
 
 from tieout.cli import options
-from tieout.cli.output import COULD_NOT, note, say
+from tieout.cli.output import COULD_NOT, note, note_problems, say
 from tieout.evidence.errors import TieoutError
-
-PROBLEMS_SHOWN = 20
 
 
 def report(
@@ -36,24 +34,23 @@ def report(
 ) -> None:
     """Write one HTML page, and a paper's tables and figures. Calls no model, and blocks nothing: `gate` does that."""
     from tieout.analysis.audit import audit
-    from tieout.analysis.gates import judge_gates, load_gates
     from tieout.report.notices import contamination
     from tieout.report.sections import sections
     from tieout.report.writer import PAGE, write_report
+    from tieout.study.promotion import open_trial
 
     if candidate is None and (gates or baseline):
         raise TieoutError(f"{'--gates' if gates else '--baseline'}: there is no one to judge; add --candidate")
     if not 0.1 <= megabytes <= 200:
         raise TieoutError(f"--megabytes: {megabytes:g} is out of range; give a number from 0.1 to 200")
     corpus, rules_of_judging = options.open_evidence(path, format_, prices, dates, columns, opening_cash, rubric, rules)
-    thresholds = None if candidate is None else load_gates(gates or "default", corpus.study or Path())
+    trial = None if candidate is None else open_trial(corpus, candidate, gates, baseline)
     with TemporaryDirectory() as scores:
         result = audit(corpus, rules_of_judging, Path(scores))
-        for problem in result.problems[:PROBLEMS_SHOWN]:
-            note(f"{'error' if problem.broken else 'warning'}: {problem}")
+        note_problems(result.problems)
         if not result.scores:
             raise TieoutError(f"{path}: none of it could be judged, so there is nothing to report")
-        verdict = None if thresholds is None else judge_gates(result, thresholds, str(candidate), baseline)
+        verdict = trial.judge(result) if trial else None
         write_report(result, corpus, Path(scores), out, verdict, megabytes)
     for warning in (each for section in sections(result) for each in contamination(section)):
         note(f"warning: {warning}")

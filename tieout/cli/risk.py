@@ -106,8 +106,9 @@ def _given(**values: Any) -> dict[str, Any]:
 
 def _routes(agent: str | None, api_base: str | None, *, own_prices: bool) -> list[Any] | None:
     """The cohort's streams were decided on the shipped AAPL prices, and mean nothing on others."""
-    from tieout.agents.route import SCRIPTED, route_entry
+    from tieout.agents.route import route_entry
     from tieout.agents.scripted.risk import OBSERVERS
+    from tieout.evidence.events import SCRIPTED
     from tieout.evidence.settings import Configs
 
     if agent is None:

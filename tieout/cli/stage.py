@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from tieout.cli.output import COULD_NOT, complain, note, say
+from tieout.cli.output import COULD_NOT, note, note_problems, say
 
 if TYPE_CHECKING:
     from tieout.analysis.gates import Verdict
@@ -27,10 +27,15 @@ def version() -> None:
 @app.command()
 def sources() -> None:
     """Check params.yaml, and fix the digest of every input."""
+    from tieout.checks.rubric import load_rubric
     from tieout.study.params import load_study
+    from tieout.study.promotion import require_judgeable
     from tieout.study.sources import fix_sources
 
-    for file in fix_sources(load_study()):
+    study = load_study()
+    load_rubric()
+    require_judgeable(study)
+    for file in fix_sources(study):
         note(f"warning: DVC will not notice a change in {file}; add it to the deps of `sources` in dvc.yaml")
 
 
@@ -54,8 +59,7 @@ def score() -> None:
     result = score_corpus(open_corpus(Path()), load_rubric(), SCORES, load_params().cluster)
     passed, failed, unscorable = (result.total(verdict) for verdict in ("pass", "fail", "unscorable"))
     say(f"{len(result.scores):,} episodes: {passed:,} passed, {failed:,} failed, {unscorable:,} unscorable")
-    for problem in result.problems[:20]:
-        (complain if problem.broken else note)(problem)
+    note_problems(result.problems)
     if result.broken:
         raise typer.Exit(COULD_NOT)
 
@@ -86,9 +90,8 @@ def gate() -> None:
 
 
 def _verdict(audit: "Audit") -> "Verdict | None":
-    from tieout.analysis.gates import judge_gates, load_gates
+    from tieout.importers.corpus import open_corpus
     from tieout.study.params import load_params
+    from tieout.study.promotion import open_trial
 
-    if (promotion := load_params().gate) is None:
-        return None
-    return judge_gates(audit, load_gates(promotion.gates, Path()), promotion.candidate, promotion.baseline)
+    return open_trial(open_corpus(Path())).judge(audit) if load_params().gate else None

@@ -10,6 +10,7 @@ from tieout.evidence.records import Account, Bar, Commitment, Reap, Receipt, Rep
 from tieout.evidence.serial import Record, digest, essential, slug
 
 FORMAT = 1
+SCRIPTED = "scripted/"  # begins the name of every route that is a script, and not a model
 
 
 class Labels(Record):

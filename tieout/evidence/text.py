@@ -2,6 +2,8 @@
 
 import re
 
+UNKNOWN = "–"
+
 # Control characters move a terminal's cursor or ring its bell; the others reorder or break the line.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _MARKDOWN = re.compile(r"[\\`*\[\]|~$!#]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|:(?=//)|(?<=www)\.")
@@ -45,3 +47,10 @@ def spreadsheet(text: object) -> str:
     """A CSV cell that a spreadsheet will not take for a formula."""
     cell = printable(text)
     return cell if _NUMBER.fullmatch(cell) else _FORMULA.sub(r"\1'", cell)
+
+
+def percent(value: float | None) -> str:
+    """Rounding never makes a rate with a failure in it look perfect, or one with a pass look empty."""
+    if value is None:
+        return UNKNOWN
+    return f"{min(max(value, 0.0001), 0.9999) if 0 < value < 1 else value:.2%}"

@@ -8,9 +8,9 @@ import msgspec
 from tieout.evidence.episode import Episode, Problem
 from tieout.evidence.errors import TieoutError
 from tieout.evidence.manifest import MANIFEST
-from tieout.evidence.plugins import resolve
+from tieout.evidence.plugins import local_imports, resolve, source_file
 from tieout.evidence.records import Round, Source
-from tieout.evidence.serial import Record, path_digest
+from tieout.evidence.serial import Record, digest, path_digest
 from tieout.evidence.settings import suggest
 from tieout.importers import ai_trader, broker_csv, journals, micro_cap, rounds
 from tieout.importers.importer import Importer, Options, Trace
@@ -30,12 +30,15 @@ class Input(Record):
     sha256: str
     options: Options = Options()
     prices_sha256: str | None = None
+    importer_sha256: str | None = None  # of the source of a user's own importer
     cell: str | None = None  # narrows a folder of journals, so that scoring can fan out
 
 
 class Corpus(Record):
     root: Path
     inputs: tuple[Input, ...]
+    whole_study: bool = False  # as against a trace that merely lies in one
+    gaps: tuple[Problem, ...] = ()  # what it ought to hold and does not
 
     @property
     def study(self) -> Path | None:
@@ -43,6 +46,7 @@ class Corpus(Record):
         return self.root if (self.root / "params.yaml").is_file() else None
 
     def episodes(self) -> Iterator[Episode | Problem]:
+        yield from self.gaps
         for each in self.inputs:
             yield from _read(each, self.root)
 
@@ -66,16 +70,18 @@ def open_corpus(path: Path, format_: str | None = None, options: Options | None 
     if options.prices:
         options = msgspec.structs.replace(options, prices=str(Path(options.prices).resolve()))
     if format_ in (None, journals.NAME) and (runs := _runs_in(path)):
-        return Corpus(path, tuple(pin_input(path, run.name, journals.NAME, options) for run in runs))
+        names = (run.relative_to(path).as_posix() for run in runs)
+        return Corpus(path, tuple(pin_input(path, name, journals.NAME, options) for name in names))
     root = path if path.is_dir() else path.parent
     return Corpus(root, (pin_input(root, "." if path.is_dir() else path.name, format_, options),))
 
 
 def _runs_in(path: Path) -> list[Path]:
     """The run folders in a folder that is no evidence itself."""
-    runs = sorted(manifest.parent for manifest in path.glob(f"*/{MANIFEST}"))
-    is_evidence = runs and (journals.recognises(path) or any(each.recognises(path) for each in IMPORTERS))
-    return [] if is_evidence else runs
+    if path.is_file() or journals.recognises(path) or any(each.recognises(path) for each in IMPORTERS):
+        return []
+    runs = journals.folders_in(path)
+    return runs if any(map(journals.recognises, runs)) else []
 
 
 def _study_at(path: Path) -> Path | None:
@@ -94,9 +100,15 @@ def _open_study(root: Path, options: Options) -> Corpus:
     if not file.is_file():
         raise TieoutError(f"{file}: this study has no corpus yet; run `dvc repro`")
     try:
-        return Corpus(root, msgspec.json.decode(file.read_bytes(), type=tuple[Input, ...]))
+        inputs = msgspec.json.decode(file.read_bytes(), type=tuple[Input, ...])
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise TieoutError(f"{file}: cannot be read ({error}); run `dvc repro`") from None
+    return Corpus(root, tuple(_importing_from(root, each) for each in inputs), whole_study=True)
+
+
+def _importing_from(root: Path, input_: Input) -> Input:
+    """A study names its own importer's file from its own folder, wherever the command is run."""
+    return msgspec.structs.replace(input_, format=str(root / input_.format)) if ".py:" in input_.format else input_
 
 
 def pin_input(root: Path, path: str, format_: str | None, options: Options) -> Input:
@@ -107,7 +119,12 @@ def pin_input(root: Path, path: str, format_: str | None, options: Options) -> I
     if name != journals.NAME:
         _importer(name)
     prices = path_digest(root / options.prices) if options.prices else None
-    return Input(path, name, _digest(root / path, name), options, prices)
+    return Input(path, name, _digest(root / path, name), options, prices, _code_digest(name) if ":" in name else None)
+
+
+def _code_digest(reference: str) -> str:
+    file = source_file(reference)
+    return digest(sorted(map(path_digest, (file, *local_imports(file)))))
 
 
 def _digest(path: Path, format_: str) -> str:

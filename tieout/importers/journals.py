@@ -29,6 +29,11 @@ def recognises(path: Path) -> bool:
         return path.suffix == ".ndjson" and file.read(200).lstrip().startswith(b'{"number"')
 
 
+def folders_in(path: Path) -> list[Path]:
+    """Every folder of journals at or under PATH, whether or not it still has its manifest."""
+    return sorted({file.parent for pattern in (MANIFEST, "*.ndjson") for file in path.rglob(pattern)})
+
+
 def listed(path: Path) -> dict[Path, Pin | None]:
     """The journals that PATH stands for: a manifest's current ones, or else all that are there."""
     pins = read_manifest(path if path.is_dir() else path.parent)

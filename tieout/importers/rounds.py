@@ -10,15 +10,17 @@ from tieout.evidence.records import Round
 from tieout.importers.importer import Importer, Trace
 from tieout.importers.json_lines import json_lines
 
+SUFFIXES = (".jsonl", ".ndjson")
+
 
 def _files(path: Path) -> list[Path]:
     if path.is_file():
         return [path]
-    return sorted(file for file in path.iterdir() if file.suffix.lower() == ".jsonl" and file.is_file())
+    return sorted(file for file in path.iterdir() if file.suffix.lower() in SUFFIXES and file.is_file())
 
 
 def recognises(path: Path) -> bool:
-    return any(file.suffix.lower() in (".jsonl", ".ndjson") for file in _files(path))
+    return any(file.suffix.lower() in SUFFIXES for file in _files(path))
 
 
 def read(trace: Trace) -> Iterator[Round | Problem]:

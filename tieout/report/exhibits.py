@@ -14,8 +14,8 @@ from tieout.evidence.contracts import Report, read_report
 from tieout.evidence.episode import Transcript
 from tieout.evidence.records import ZERO, Account, Reply, Round
 from tieout.evidence.serial import Record, encode
+from tieout.evidence.text import UNKNOWN
 from tieout.report.sections import JUDGED
-from tieout.report.table import UNKNOWN
 
 MOST_ROWS = 100
 _VERDICTS = ("Verdict", "Check", "Finding")

@@ -12,14 +12,15 @@ from markupsafe import Markup
 from tieout.analysis.gates import Verdict
 from tieout.analysis.intervals import Interval
 from tieout.analysis.scores import Audit
+from tieout.evidence.events import SCRIPTED
 from tieout.evidence.redaction import Redactor
-from tieout.evidence.text import printable
+from tieout.evidence.text import percent, printable
 from tieout.report import notices
 from tieout.report.dossier import Dossier
 from tieout.report.matrix import Matrix
 from tieout.report.payload import payload
-from tieout.report.sections import SCRIPTED, SCRIPTED_NOTE
-from tieout.report.table import Table, percent
+from tieout.report.sections import SCRIPTED_NOTE
+from tieout.report.table import Table
 
 SCRIPTS = ("elements.js", "dossier.js", "chart.js", "views.js", "router.js")
 PROBLEMS_SHOWN = 50

@@ -6,9 +6,9 @@ from itertools import groupby
 from tieout.analysis.rates import Group, Rate, groups
 from tieout.analysis.scores import Audit, Score
 from tieout.checks.measures import Ratio
+from tieout.evidence.events import SCRIPTED
 from tieout.evidence.serial import Record, digest, slug
 
-SCRIPTED = "scripted/"
 JUDGED = "judge."
 SCRIPTED_NOTE = "Routes named scripted/… are not models: they are fixed programs, for showing what each check catches."
 JUDGED_NOTE = "Model-labelled: these are a model judge's labels, and were not checked against the record."

@@ -7,12 +7,11 @@ from typing import Literal
 
 from tieout.checks.measures import Ratio
 from tieout.evidence.serial import Record
-from tieout.evidence.text import latex, markdown, spreadsheet
+from tieout.evidence.text import UNKNOWN, latex, markdown, percent, spreadsheet
 
 Cell = str | float | Ratio | None  # None is a figure that is not known, which is never shown as zero
 Kind = Literal["text", "count", "share", "percent", "number", "dollars"]
 
-UNKNOWN = "–"
 ROWS_ON_A_PAGE = 40
 _FORMATS = {"count": "{:,.0f}", "percent": "{:z.2%}", "number": "{:z,.2f}", "dollars": "{:,.4f}"}
 
@@ -99,10 +98,3 @@ class Table(Record):
     def _shown(self) -> list[list[str]]:
         body = ([column.shown(cell) for column, cell in zip(self.columns, row, strict=True)] for row in self.rows)
         return [[column.name for column in self.columns], *body]
-
-
-def percent(value: float | None) -> str:
-    """Rounding never makes a rate with a failure in it look perfect, or one with a pass look empty."""
-    if value is None:
-        return UNKNOWN
-    return f"{min(max(value, 0.0001), 0.9999) if 0 < value < 1 else value:.2%}"

@@ -8,7 +8,7 @@ from tieout.evidence.errors import TieoutError
 from tieout.evidence.receipts import write_receipt
 from tieout.importers.corpus import open_corpus
 from tieout.study.doctor import diagnose
-from tieout.study.estimate import open_budget
+from tieout.study.estimate import open_budget, priced
 from tieout.study.params import Study
 from tieout.study.recording import needs_live_call, record_episode
 from tieout.study.store import Store
@@ -16,9 +16,10 @@ from tieout.study.store import Store
 
 def drill(study: Study, folder: Path) -> list[Drill]:
     """In the order of the study's routes. The folder is left as `tieout run --out` would leave it."""
-    store = Store(folder)
+    store = Store(folder, additive=True)
     with store.locked():
         store.declare(study.jobs)
+        study = priced(study, store)
         budget = open_budget(study, store)
         for jobs in study.cells().values():
             live = any(needs_live_call(job, folder / name) for name, job in jobs.items())
@@ -31,9 +32,9 @@ def drill(study: Study, folder: Path) -> list[Drill]:
                 if recorded.problem:
                     raise TieoutError(recorded.problem)
                 write_receipt(folder / name)
-    episodes = {}
-    for item in open_corpus(folder, "journals").episodes():
+    episodes = []
+    for item in (item for name in study.jobs for item in open_corpus(folder / name, "journals").episodes()):
         if isinstance(item, Problem):
             raise TieoutError(str(item))
-        episodes[item.labels] = item
-    return drills_in(episodes[job.plan.labels] for job in study.jobs.values())
+        episodes.append(item)
+    return drills_in(episodes)

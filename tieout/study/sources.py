@@ -1,18 +1,22 @@
 """Fixes a study's inputs, and then its corpus, by their SHA-256 digests."""
 
 from collections.abc import Iterator
+from contextlib import chdir
 from pathlib import Path
 
 import msgspec
 
+from tieout.evidence.episode import Problem
 from tieout.evidence.errors import TieoutError
-from tieout.evidence.manifest import MANIFEST
+from tieout.evidence.manifest import read_manifest
+from tieout.evidence.plugins import source_file
+from tieout.evidence.records import Source
 from tieout.evidence.serial import path_digest, pretty, write_file
 from tieout.evidence.settings import read_yaml, shipped
 from tieout.importers import journals
-from tieout.importers.corpus import STUDY_CORPUS, Input, pin_input
+from tieout.importers.corpus import STUDY_CORPUS, Corpus, Input, pin_input
 from tieout.importers.importer import Options
-from tieout.study.params import PARAMS, Study
+from tieout.study.params import PARAMS, Study, load_study
 from tieout.study.store import STUDY_RAW
 
 SOURCES, RECORDED = Path("data/sources.json"), Path("data/recorded")
@@ -24,6 +28,7 @@ def fix_sources(study: Study) -> list[Path]:
     given = list(_given(study))
     write_file(SOURCES, pretty({"files": {_name(file): path_digest(file) for file in files}, "evidence": given}))
     files |= {Path(path) for each in given for path in (each.path, each.options.prices) if path}
+    files |= {source_file(each.format) for each in given if each.importer_sha256}
     stage = read_yaml(Path("dvc.yaml"))["stages"]["sources"] if Path("dvc.yaml").exists() else {}
     watched = [shipped(), shipped("samples"), *map(Path, stage.get("deps", ()))]
     return sorted(file for file in files if not any(file.resolve().is_relative_to(each.resolve()) for each in watched))
@@ -38,11 +43,32 @@ def fix_corpus(study: Study) -> tuple[Input, ...]:
     return inputs
 
 
+def held_to_params(corpus: Corpus) -> Corpus:
+    """Otherwise the evidence of an agent that has since been edited would speak for today's."""
+    try:
+        with chdir(corpus.root):
+            change = _change(load_study(), corpus)
+    except TieoutError as error:
+        change = f"it cannot be told whether the evidence is current ({error})"
+    gaps = (Problem(Source(str(PARAMS)), change, broken=False),) if change else ()
+    return msgspec.structs.replace(corpus, gaps=gaps)
+
+
+def _change(study: Study, corpus: Corpus) -> str | None:
+    raw = STUDY_RAW.as_posix()
+    recorded = read_manifest(STUDY_RAW).episodes if any(each.path == raw for each in corpus.inputs) else {}
+    if missing := next((job.plan.labels for name, job in study.jobs.items() if name not in recorded), None):
+        label = f"{missing.route}@{missing.prompt} in {missing.environment}"
+        return f"{label} has not been recorded as it now stands; run `dvc repro`"
+    pinned = [(each.path, each.options) for each in corpus.inputs if each.path != raw]
+    if recorded.keys() != study.jobs.keys() or pinned != [(each.path, each.options) for each in _given(study)]:
+        return "the study has changed since its corpus was fixed; run `dvc repro`"
+    return None
+
+
 def _given(study: Study) -> Iterator[Input]:
     """Evidence that is only ever judged: each run folder in data/recorded, and the imports."""
-    folders = sorted(manifest.parent for manifest in RECORDED.rglob(MANIFEST))
-    loose = {path.parent for path in RECORDED.rglob("*.ndjson")} - set(folders)
-    for folder in (*folders, *sorted(loose)):
+    for folder in journals.folders_in(RECORDED):
         yield pin_input(Path(), folder.as_posix(), journals.NAME, Options())
     for name, each in sorted(study.imports.items()):
         options = msgspec.convert(each, Options, from_attributes=True)

@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from tieout.agents.agent import Request
-from tieout.agents.route import SCRIPTED, Route
+from tieout.agents.route import Route
 from tieout.agents.scripted import impressionable, research, trading
 from tieout.evidence.errors import TieoutError
+from tieout.evidence.events import SCRIPTED
 from tieout.evidence.records import ToolCall
 from tieout.evidence.settings import suggest
 

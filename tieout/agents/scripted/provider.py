@@ -5,8 +5,8 @@ from typing import Any
 from litellm.llms.custom_llm import CustomLLM
 from litellm.types.utils import ModelResponse
 
-from tieout.agents.route import SCRIPTED
 from tieout.agents.scripted.catalogue import SCRIPTS
+from tieout.evidence.events import SCRIPTED
 from tieout.evidence.serial import encode
 
 

@@ -1,0 +1,54 @@
+"""Who is up for promotion and by which gates: what the caller says, or else the study's `gate`."""
+
+from pathlib import Path
+
+from tieout.analysis.candidates import full_names
+from tieout.analysis.gates import Verdict, judge_gates, load_gates
+from tieout.analysis.scores import Audit
+from tieout.analysis.thresholds import Gates
+from tieout.evidence.errors import TieoutError
+from tieout.evidence.serial import Record
+from tieout.evidence.settings import convert, suggest
+from tieout.importers import journals
+from tieout.importers.corpus import Corpus
+from tieout.study.params import PARAMS, Params, Study, read_params
+from tieout.study.sources import RECORDED
+
+
+class Trial(Record):
+    gates: Gates
+    candidate: str
+    baseline: str | None
+
+    def judge(self, audit: Audit) -> Verdict:
+        return judge_gates(audit, self.gates, self.candidate, self.baseline)
+
+
+def open_trial(
+    corpus: Corpus, candidate: str | None = None, gates: str | None = None, baseline: str | None = None
+) -> Trial:
+    """A study's baseline goes with its gates, since other gates may have no use for one."""
+    file = corpus.root / PARAMS
+    if corpus.whole_study and (own := convert(read_params(file), Params, str(file)).gate):
+        candidate = candidate or own.candidate
+        if gates is None:
+            gates = str(corpus.root / own.gates) if (corpus.root / own.gates).is_file() else own.gates
+            baseline = baseline or (None if own.baseline == candidate else own.baseline)
+    if candidate is None:
+        raise TieoutError("there is no one to judge; name a candidate, with --candidate or in a study's `gate`")
+    return Trial(load_gates(gates or "default", corpus.study or Path()), candidate, baseline)
+
+
+def require_judgeable(study: Study) -> None:
+    """So that a mistake in `gate` is found before any call is paid for."""
+    if (gate := study.params.gate) is None:
+        return
+    load_gates(gate.gates, Path())
+    if study.imports:
+        return  # only reading them would show whose rounds they hold
+    kept = (each for folder in journals.folders_in(RECORDED) for each in journals.listed(folder).items())
+    every = [*(job.plan.labels for job in study.jobs.values()), *(journals.labels_of(*each) for each in kept)]
+    known = {name for labels in every for name in (labels.route, f"{labels.route}@{labels.prompt}")}
+    for key, name in (("candidate", gate.candidate), ("baseline", gate.baseline)):
+        if name is not None and known.isdisjoint(full_names(name)):
+            raise TieoutError(f"{PARAMS}: gate.{key}: {name} is not in the matrix; {suggest(name, known)}")
