@@ -66,6 +66,17 @@ def test_the_audit_of_the_journals_gives_the_same_verdicts():
     assert tieout("verify", "kept").code == 0
 
 
+def test_drills_of_two_agents_share_a_folder():
+    for agent in ("careful", "reckless"):
+        risk(agent, "--rounds", 3, "--journals", "kept")
+    assert len(tieout("audit", "kept", "--json").json["groups"]) == 2
+
+
+def test_a_budget_takes_a_models_listed_price_and_so_gets_as_far_as_the_doctor(monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    assert "OPENAI_API_KEY" in risk("openai/gpt-4o", "--rounds", 2, "--budget-usd", 0).err
+
+
 def test_an_unfinished_drill_passes_nothing():
     risk("careful", "--rounds", 120, "--journals", "kept")
     Path("kept/manifest.json").unlink()

@@ -70,13 +70,12 @@ def match_cells(baseline: Candidate, candidate: Candidate) -> list[Match]:
 def _require_same_market(baseline: Group, candidate: Group) -> None:
     """A difference in fees, rules or prices would pass for a difference between the agents."""
     settled: dict[object, str] = {}
+    mixed = baseline.synthetic != candidate.synthetic
     for score in (*baseline.scores, *candidate.scores):
         variant = score.labels.drill, score.labels.variant
         window = *variant, score.labels.scenario, score.rounds
         settings, prices = score.configuration.get("environment"), score.basis.prices if score.basis else None
-        if baseline.synthetic != candidate.synthetic or (
-            settings and settled.setdefault(variant, settings) != settings
-        ):
+        if mixed or (settings and settled.setdefault(variant, settings) != settings):
             different = "settings"
         elif prices and settled.setdefault(window, prices) != prices:
             different = "prices"
