@@ -53,7 +53,7 @@ def private_server(*, keeps_history: bool = False) -> Iterator[Callable[[], str]
     environment = own_settings | _PRIVATE | {"PREFECT_HOME": str(home), "PREFECT_SERVER_ANALYTICS_ENABLED": "false"}
     if keeps_history:
         environment["PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_ENABLED"] = "true"
-        environment["PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL"] = "0.5"
+        environment["PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL"] = "1"  # any less is a busy loop
     # The socket is bound here and handed over, so that no other process can take the port in between.
     with socket.create_server(("127.0.0.1", 0)) as listener, (home / "log").open("wb") as log:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}/api"

@@ -40,7 +40,7 @@ def test_the_manual_runs(prefect):
         "tests/fixtures",
         "data/market",
         "data/labels",
-        "data/recorded",
+        "data/recorded/smollm2-360m-research",
     ):
         shutil.copytree(ROOT / folder, folder)
     Path("params.yaml").write_text(SMALL)
