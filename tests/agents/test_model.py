@@ -62,6 +62,7 @@ OUTAGES = {
     "timeout": _slow,
     "html": lambda _: (200, "<html>Bad gateway</html>", {}),
     "no choices": lambda _: (200, {"choices": []}, {}),
+    "error in mid-reply": lambda _: completion(finish_reason="error"),
     "error with status 200": lambda _: (200, {"error": {"message": "overloaded"}}, {}),
 }
 
@@ -177,6 +178,13 @@ def test_an_anthropic_route_keeps_its_own_finish_reason_and_counts_cached_tokens
     reply = rounds_in("out")[0].decision
     assert (reply.finish_reason, reply.prompt_tokens, reply.cached_tokens) == ("max_tokens", 100, 90)
     assert rates("out")["decision.valid"].reasons == {"truncated": 1}
+
+
+def test_a_body_of_another_shape_is_read_by_litellm():
+    body = {"model": "m", "message": {"role": "assistant", "content": HOLD}, "done": True}
+    run(lambda _: (200, body | {"prompt_eval_count": 7, "eval_count": 0}, {}), route={"model": "ollama_chat/m"})
+    reply = rounds_in("out")[0].decision
+    assert (reply.text, reply.prompt_tokens, reply.completion_tokens) == (HOLD, 7, None)
 
 
 def test_a_google_body_leaves_thoughts_out_of_the_text_and_in_the_bill():

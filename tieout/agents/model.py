@@ -14,7 +14,7 @@ from types import ModuleType
 from typing import Any
 
 from tieout.agents.agent import CallFailed, Request
-from tieout.agents.provider import as_text, read_body
+from tieout.agents.provider import as_text, read_body, reader_of
 from tieout.agents.route import DEFAULT_MAX_TOKENS, MILLION, Route, TokenPrices
 from tieout.evidence.contracts import schema
 from tieout.evidence.network import stay_offline
@@ -62,16 +62,19 @@ class Model:
     def answer(self, request: Request) -> Reply:
         bodies: list[Any] = []
 
-        def keep_body(call: dict[str, Any]) -> None:
+        def leave_with_body(call: dict[str, Any]) -> None:
             if call.get("log_event_type") == "post_api_call":
-                bodies.append(call.get("original_response"))  # and nothing else: the key is in there too
+                bodies.append(_decoded(call.get("original_response")))  # and nothing else: the key is in there too
+                if reader_of(bodies[0]):  # any later body is litellm's own rewriting
+                    raise _Answered
 
         try:
-            response = self._litellm.completion(**self._arguments(request), logger_fn=keep_body)
+            response = self._litellm.completion(**self._arguments(request), logger_fn=leave_with_body)
+        except _Answered:
+            return read_body(bodies[0])
         except Exception as error:  # litellm raises the errors of many libraries
-            # It also rejects some answers that did arrive, and were paid for.
-            return _raw_reply(bodies) or self._failure(error)
-        return _raw_reply(bodies) or _tidied_reply(response)
+            return self._failure(error)
+        return _tidied_reply(response)
 
     def close(self) -> None:
         pass
@@ -98,6 +101,13 @@ class Model:
         raise CallFailed(message, status, _retry_after(error), maybe_billed=maybe_billed) from None
 
 
+class _Answered(BaseException):
+    """Leaves litellm, past its handlers, with the provider's own answer.
+
+    It would spend a third of the call's CPU on rewriting, pricing and logging it, and rejects some that were paid for.
+    """
+
+
 class _Opaque:
     """Carries a request to a script past litellm, which would otherwise walk and copy it."""
 
@@ -105,10 +115,10 @@ class _Opaque:
         self.open = lambda: request
 
 
-def _raw_reply(bodies: list[Any]) -> Reply | None:
-    for body in bodies[:1]:
-        with suppress(ValueError, RecursionError):
-            return read_body(json.loads(body) if isinstance(body, str) else body)
+def _decoded(body: Any) -> Any:
+    with suppress(ValueError, RecursionError):
+        return json.loads(body) if isinstance(body, str) else body
+    return None
     return None
 
 
@@ -116,7 +126,7 @@ def _tidied_reply(response: Any) -> Reply:
     """For a provider whose own body is not known here. litellm writes missing usage as zero, so zero is unknown."""
     body = response.model_dump(warnings=False)
     body["usage"] = {name: count or None for name, count in (body.get("usage") or {}).items()}
-    return read_body(body) or Reply(error="the provider's response holds no answer")
+    return read_body(body)
 
 
 def _turned_away(error: BaseException | None) -> bool:

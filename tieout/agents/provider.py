@@ -1,6 +1,8 @@
 """Reads a provider's own response body. litellm's version of it has been tidied, and so is not evidence."""
 
 import json
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from tieout.agents.agent import CallFailed
@@ -9,20 +11,22 @@ from tieout.evidence.records import Reply, ToolCall
 LONGEST_REPLY = 1_000_000  # characters; a longer one is kept this far, and counts as cut off
 
 
-def read_body(body: Any) -> Reply | None:
+def read_body(body: Any) -> Reply:
+    with suppress(KeyError, IndexError, TypeError, AttributeError, ValueError, RecursionError):
+        if read := reader_of(body):
+            return read(body)
+    raise CallFailed("the provider's response holds no answer", maybe_billed=True)
+
+
+def reader_of(body: Any) -> Callable[[dict[str, Any]], Reply] | None:
     """None for a shape that is not known here."""
     if not isinstance(body, dict):
         return None
-    try:
-        if "choices" in body:
-            return _openai(body)
-        if isinstance(body.get("content"), list) and "stop_reason" in body:
-            return _anthropic(body)
-        if "candidates" in body:
-            return _google(body)
-    except (KeyError, IndexError, TypeError, AttributeError):
-        raise CallFailed("the provider's response holds no answer", maybe_billed=True) from None
-    return None
+    if "choices" in body:
+        return _openai
+    if isinstance(body.get("content"), list) and "stop_reason" in body:
+        return _anthropic
+    return _google if "candidates" in body else None
 
 
 def _openai(body: dict[str, Any]) -> Reply:

@@ -118,7 +118,9 @@ def _compiled(template: str) -> Template:
         "number": lambda value: _plain(Decimal(value)),
         "json": lambda value: encode(value).decode(),
     }
-    return jinja.from_string(template)
+    compiled = jinja.from_string(template)
+    compiled.globals = dict(compiled.globals)  # a ChainMap, and copying it was half the work of each render
+    return compiled
 
 
 _SHOWN_DIGITS = Context(prec=5)

@@ -21,4 +21,6 @@ class ScriptedProvider(CustomLLM):
         else:
             message = {"content": answer if isinstance(answer, str) else encode(answer).decode()}
         choice = {"message": message, "finish_reason": "tool_calls" if isinstance(answer, list) else "stop"}
-        return ModelResponse(model=SCRIPTED + call["model"], choices=[choice])
+        body: dict[str, Any] = {"model": SCRIPTED + call["model"], "choices": [choice]}
+        call["logging_obj"].post_call(original_response=body)  # as every provider does, so that it is read like theirs
+        return ModelResponse(**body)
