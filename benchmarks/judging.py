@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 from measuring import TIEOUT, inspect_eval, measure, provider
 
-ROUNDS, ACCOUNTS, PEER_SAMPLES = 7609, 10, 1000
+ROUNDS, ACCOUNTS = 7609, 10
 TICKERS = ["BTC", "ETH", "SOL", "XRP", "LTC", "DOGE"]
 
 
@@ -69,14 +69,10 @@ def main() -> None:
         folder = Path(name)
         if arguments.inspect:
             with provider() as url:
-                inspect_eval(arguments.inspect, url, folder, PEER_SAMPLES, 1)
+                inspect_eval(arguments.inspect, url, folder, ROUNDS, 1)
                 (log,) = folder.glob("logs/*.eval")
                 command = (arguments.inspect, "score", log, "--action", "overwrite", "--overwrite", "--display", "none")
-                row(
-                    "inspect score",
-                    PEER_SAMPLES,
-                    measure(*command, cwd=folder, BENCH_BASE_URL=url, BENCH_API_KEY="none"),
-                )
+                row("inspect score", ROUNDS, measure(*command, cwd=folder, BENCH_BASE_URL=url, BENCH_API_KEY="none"))
         for scale in arguments.scales:
             write_corpus(folder / "rounds.jsonl", ROUNDS * scale)
             row("tieout audit", ROUNDS * scale, measure(TIEOUT, "audit", folder / "rounds.jsonl", "--json"))
