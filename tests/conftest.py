@@ -8,6 +8,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest test goes first, so that no worker is left waiting for it at the end."""
+    items.sort(key=lambda item: item.name != "test_the_manual_runs")
+
+
 @pytest.fixture(scope="session")
 def public_data():
     if not (folder := os.environ.get("TIEOUT_PUBLIC_DATA")):
