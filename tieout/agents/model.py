@@ -119,7 +119,6 @@ def _decoded(body: Any) -> Any:
     with suppress(ValueError, RecursionError):
         return json.loads(body) if isinstance(body, str) else body
     return None
-    return None
 
 
 def _tidied_reply(response: Any) -> Reply:
