@@ -200,7 +200,7 @@ START, END = ("01 10:00", 100, 0), ("03 10:00", 95, 1)
 
 @pytest.mark.parametrize("opening", ["01", "01 10:00"])
 def test_one_balance_with_a_date_alone_does_not_move_timed_fills(opening):
-    fills, first = ["02 10:00:02,X,buy,1,10,,"], (opening, 100, 0)
+    fills, first = ["02 10:00:20,X,buy,1,10,,"], (opening, 100, 0)
     assert statement(fills, first, ("02 10:00", 100, 0), ("03 10:00", 90, 1)) == 0
     assert statement(fills, first, ("02 10:00", 90, 1), ("03 10:00", 90, 1)) == 1
     assert statement(fills, first, ("02", 90, 1)) == 0
@@ -235,6 +235,9 @@ def test_a_row_with_a_date_alone_is_neither_booked_twice_nor_a_day_late_nor_neve
         (["00.1,A,1,10,70,100", "00.2,B,1,20,70,100"], 0),
         (["00,A,1,10,,", "01,B,1,20,,", "02,TOTAL,,,70,100"], 0),
         (["00.1,A,1,10,70,100", "00.2,B,1,20,70,100", "01.1,A,1,10,70,100", "01.2,B,1,20,70,100"], 0),
+        (["00,A,1,10,70,100", "01,B,1,20.02,70,100.02"], 0),
+        (["00,A,1,10,70,100", "01,B,1,20,70,100.05"], 1),
+        (["00,A,1,10,70,110", "01,B,1,20,70,100"], 1),
         (["00.1,A,1,10,70,100", "00.2,B,2,20,70,100"], 1),
         (["00.1,A,1,10,70,100", "00.2,B,1,20,75,100"], 1),
         (["00,A,1,10,70,100", "30,B,1,20,70,100"], 1),
@@ -244,6 +247,24 @@ def test_a_row_with_a_date_alone_is_neither_booked_twice_nor_a_day_late_nor_neve
 def test_rows_of_one_balance_may_be_stamped_moments_apart(rows, code):
     fills = HEADER + "2026-03-02 10:00,A,buy,1,10,,\n2026-03-02 10:00,B,buy,1,20,,\n"
     balances = "time,ticker,quantity,mark,cash,equity\n" + "".join(f"2026-03-02T16:00:{row}\n" for row in rows)
+    assert audit(fills, balances, "--opening-cash", 100).code == code
+
+
+@pytest.mark.parametrize(
+    ("filled_at", "cash", "code"),
+    [
+        ("16:00:00.4", (90, 90), 0),
+        ("16:00:00.4", (100, 90), 0),
+        ("15:59:59", (100, 90), 0),
+        ("16:00:00.4", (90, 80), 1),
+        ("15:59:59", (100, 100), 1),
+        ("16:01:00", (90, 90), 1),
+        ("15:59:00", (100, 90), 1),
+    ],
+)
+def test_a_fill_within_moments_of_a_balance_lies_on_either_side_and_counts_once(filled_at, cash, code):
+    fills = f"{HEADER}2026-03-02 {filled_at},A,buy,1,10,,\n"
+    balances = "time,cash\n2026-03-02 16:00:00,{}\n2026-03-03 16:00:00,{}\n".format(*cash)
     assert audit(fills, balances, "--opening-cash", 100).code == code
 
 

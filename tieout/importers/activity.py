@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from tieout.base.times import moment
 from tieout.evidence.records import ZERO, CashFlow, Instrument, Receipt, Settlement, Side, Source, Status, Transfer
-from tieout.importers.statements import CENT, Movement
+from tieout.importers.periods import CENT, Movement
 from tieout.tabular.sheet import Row
 from tieout.tabular.table import InputTable, heading
 

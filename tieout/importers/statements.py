@@ -1,57 +1,26 @@
 """Joins an account's two tables into rounds: each balance, with the activity since the one before."""
 
-from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from tieout.base.errors import TieoutError
-from tieout.base.serial import Record
 from tieout.base.settings import suggest
-from tieout.base.times import day, moment
+from tieout.base.times import moment
 from tieout.evidence.episode import Problem
-from tieout.evidence.records import ZERO, Account, CashFlow, Instrument, Receipt, Settlement, Source, Status, Transfer
+from tieout.evidence.records import ZERO, Account, CashFlow, Instrument, Receipt, Source, Transfer
 from tieout.evidence.rounds import Round
 from tieout.importers.importer import Trace
+from tieout.importers.periods import WRITING, Movement, TradeRow, periods_of, settlements_of
 from tieout.tabular.dates import has_clock
 from tieout.tabular.sheet import Row
 from tieout.tabular.table import InputColumn, InputColumns, InputTable, heading, read_table
 
-Movement = Receipt | CashFlow | Transfer | Settlement
-CENT, DUST = Decimal("0.01"), Decimal("1e-8")
-WRITING = timedelta(seconds=5)  # at most, between two rows of one balance
-DOLLARS = ("USD", "USDT", "USDC")
-
-
-def cash_effect(moved: Iterable[Movement], instruments: Mapping[str, Instrument]) -> Decimal:
-    """Roughly: a fill without a price, and a fee in a coin, move none."""
-    total = ZERO
-    for each in moved:
-        if isinstance(each, CashFlow):
-            total += each.amount
-        elif (trade := _as_fill(each)) is not None:
-            multiplier = instruments.get(trade.ticker, Instrument()).multiplier
-            in_cash = trade.fee_asset is None or trade.fee_asset.upper() in DOLLARS
-            total -= trade.signed_quantity * (trade.price or ZERO) * multiplier + trade.fee * in_cash
-    return total
-
-
-def _as_fill(movement: Movement) -> Receipt | None:
-    if isinstance(movement, Settlement):
-        return movement.as_trade
-    return movement if isinstance(movement, Receipt) and movement.status is Status.FILLED else None
-
-
-class TradeRow(Record):
-    """One row of the trade log. `movements` is None if the row could not be read."""
-
-    time: str
-    source: Source
-    movements: Sequence[Movement] | None
+TICKING = Decimal("0.001")  # of equity: how far it may move while one balance is written
 
 
 class Balance:
@@ -104,10 +73,13 @@ class Balance:
         """It lists other holdings, or the totals that this one lacks, and contradicts nothing."""
         ours, theirs = self.positions or {}, later.positions or {}
         shared = self.totals.keys() & later.totals.keys()
-        agree = all(self.totals[total] == later.totals[total] for total in shared)
+        gaps = {total: abs(self.totals[total] - later.totals[total]) for total in shared}
+        agree = not gaps.get("cash") and gaps.get("equity", ZERO) <= TICKING * abs(self.totals.get("equity", ZERO))
         return agree and ours.keys().isdisjoint(theirs) and bool((ours and theirs) or ((ours or theirs) and not shared))
 
     def extend(self, later: "Balance") -> None:
+        if "equity" in later.totals:
+            self.totals.pop("equity", None)  # the last has seen every mark
         for total, value in later.totals.items():
             self.state(total, value, later.source)
         for ticker, units in (later.positions or {}).items():
@@ -165,17 +137,6 @@ def _renamed(column: InputColumn, first: str, taken: set[str]) -> InputColumn:
     return replace(column, names=" ".join((first, *usual)))
 
 
-def _settlements(moved: Sequence[Movement], opening: Mapping[str, Decimal]) -> Iterator[Settlement]:
-    """Brokers sign the quantity as the position or as its change. Either way, it leaves."""
-    for each in moved:
-        if isinstance(each, Settlement):
-            receipts = (r for r in moved if isinstance(r, Receipt) and r.ticker == each.ticker)
-            held = opening.get(each.ticker, ZERO) + sum(
-                r.signed_quantity for r in receipts if r.status is Status.FILLED
-            )
-            yield replace(each, quantity=each.quantity.copy_sign(held)) if held else each
-
-
 class Statement:
     """One account's evidence. A row that cannot be read makes its round unscorable, never a break."""
 
@@ -223,7 +184,8 @@ class Statement:
     ) -> Iterator[Round | Problem]:
         balances = self._snapshots()
         before = self._trace.options.opening
-        *periods, unsettled = self._periods(balances, instruments or {})
+        times, accounts = [each.time for each in balances], [before, *(each.account for each in balances)]
+        *periods, unsettled = periods_of(self._activity, times, accounts, instruments or {})
         held: Mapping[str, Decimal] = {}
         for balance, activity in zip(balances, periods, strict=True):
             moved = [movement for each in activity for movement in each.movements or ()]
@@ -238,7 +200,7 @@ class Statement:
                 receipts=tuple(each for each in moved if isinstance(each, Receipt)) if complete else None,
                 cash_flows=tuple(each for each in moved if isinstance(each, CashFlow)),
                 transfers=tuple(each for each in moved if isinstance(each, Transfer)),
-                settlements=tuple(_settlements(moved, held)),
+                settlements=tuple(settlements_of(moved, held)),
                 instruments=dict(instruments or {}),
                 marks=balance.marks,
                 stops=balance.stops or None,
@@ -268,67 +230,3 @@ class Statement:
         if joined:
             self._trace.note(f"{joined[0]}: rows that are moments apart are read as one balance ({len(joined):,})")
         return whole
-
-    def _periods(self, balances: list[Balance], instruments: Mapping[str, Instrument]) -> list[list[TradeRow]]:
-        """The activity up to each balance, and then what is left. A balance with a date alone ends that day."""
-        days, moments = [day(each.time) for each in balances], [moment(each.time) for each in balances]
-        periods: list[list[TradeRow]] = [[] for _ in range(len(balances) + 1)]
-        unplaced: defaultdict[str, list[TradeRow]] = defaultdict(list)
-        for each in self._activity:
-            index = max(bisect_left(days, when := day(each.time)), bisect_right(days, when) - 1)
-            timed = index == len(balances) or has_clock(balances[index].time)
-            if timed and has_clock(each.time):
-                periods[bisect_left(moments, moment(each.time))].append(each)
-            else:
-                (unplaced[when] if timed and when in days[index : index + 1] else periods[index]).append(each)
-        # A row with a date alone may lie on either side of that day's balances. It goes with the last of them, unless
-        # the account shows otherwise. It is booked once wherever it goes, so no break is hidden.
-        accounts = [self._trace.options.opening, *(each.account for each in balances), None]
-        for index, when in enumerate(days):
-            if not (rows := unplaced.pop(when, None)):
-                continue
-            before, after, following = accounts[index : index + 3]
-            ends_day = when not in days[index + 1 : index + 2]
-            ways = _divisions(rows, ends_day)
-            if before:
-                fits = (way for way in ways if _ties(before, periods[index] + way[0], after, instruments))
-            else:
-                own = unplaced.get(days[index + 1], []) if following else []
-                later = [(way, periods[index + 1] + way[1] + more) for way in ways for more in ([], own)]
-                fits = (way for way, moved in later if _ties(after, moved, following, instruments))
-            taken, left = next(fits, ways[0])
-            periods[index] += taken
-            (periods[index + 1] if ends_day else unplaced[when]).extend(left)
-        return [sorted(rows, key=lambda each: (moment(each.time), each.source.line)) for rows in periods]
-
-
-def _divisions(rows: list[TradeRow], ends_day: bool) -> list[tuple[list[TradeRow], list[TradeRow]]]:
-    """Into those before a balance and those after it, the likeliest first."""
-    trades: list[TradeRow] = []
-    others: list[TradeRow] = []
-    for row in rows:
-        (trades if any(isinstance(each, Receipt) for each in row.movements or ()) else others).append(row)
-    whole = [(rows, []), ([], rows)]
-    return [*(whole if ends_day else reversed(whole)), (trades, others), (others, trades)]
-
-
-def _ties(
-    before: Account | None, rows: list[TradeRow], after: Account | None, instruments: Mapping[str, Instrument]
-) -> bool:
-    """As far as both accounts are stated."""
-    if before is None or after is None:
-        return False
-    written = [movement for each in rows for movement in each.movements or ()]
-    moved = [*(e for e in written if not isinstance(e, Settlement)), *_settlements(written, before.positions or {})]
-    fills, gaps = list(filter(None, map(_as_fill, moved))), defaultdict(Decimal, before.positions or {})
-    for ticker, units in (
-        *((each.ticker, each.signed_quantity) for each in fills),
-        *((each.ticker, each.quantity) for each in moved if isinstance(each, Transfer)),
-        *((ticker, -units) for ticker, units in (after.positions or {}).items()),
-    ):
-        gaps[ticker] += units
-    if None not in (before.positions, after.positions) and any(abs(gap) > DUST for gap in gaps.values()):
-        return False
-    if before.cash is None or after.cash is None or any(each.price is None for each in fills):
-        return True
-    return abs(before.cash + cash_effect(moved, instruments) - after.cash) <= CENT

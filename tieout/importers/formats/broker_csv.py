@@ -13,7 +13,8 @@ from tieout.evidence.records import ZERO, Instrument, Source
 from tieout.evidence.rounds import Round
 from tieout.importers.activity import Activity
 from tieout.importers.importer import TABLE_OPTIONS, Importer, Trace
-from tieout.importers.statements import DOLLARS, Balance, Statement, find_file, name_unused, read_tables
+from tieout.importers.periods import DOLLARS
+from tieout.importers.statements import Balance, Statement, find_file, name_unused, read_tables
 from tieout.tabular.sheet import Row
 from tieout.tabular.table import TICKER, WHEN, InputColumn, InputColumns, InputTable, heading, some
 

@@ -18,7 +18,7 @@ from tieout.evidence.records import Account, CashFlow, Intent, Receipt, Settleme
 from tieout.evidence.rounds import Round
 from tieout.importers.importer import Importer, Trace
 from tieout.importers.mapped import iso_time
-from tieout.importers.statements import cash_effect
+from tieout.importers.periods import cash_effect
 from tieout.importers.unread import files_in
 from tieout.tabular.dates import MONTH
 from tieout.tabular.sheet import read_lines
