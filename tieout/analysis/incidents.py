@@ -11,7 +11,7 @@ from tieout.base.escaping import amount, money, some_of, unless_alike, when
 from tieout.base.times import day, moment
 from tieout.checks.meanings import meaning
 from tieout.checks.outcome import Fault, Outcome
-from tieout.checks.trading.ledger import BROKEN, EXPLAINED
+from tieout.checks.trading.ledger import BROKEN, EXPLAINED, ROUNDED
 from tieout.checks.trading.prices import DISAGREES
 from tieout.checks.valuation import equity_after
 from tieout.evidence.episode import Episode
@@ -76,7 +76,8 @@ class _Event:
         if meaning(first.check).cause != "books":  # of a strict and a lenient reading, the lenient one got further
             return self._told(self.findings[-1])
         gaps = _gaps(each for each in self.findings if each.check in _OF_THE_FILLS)
-        sentences = {"": f"{meaning(_OF_THE_FILLS[0]).failure}: {_off(gaps)}."} if gaps else {}
+        hint = f"; {ROUNDED}" if gaps.keys() == {"cash"} and ROUNDED in (first.message or "") else ""
+        sentences = {"": f"{meaning(_OF_THE_FILLS[0]).failure}: {_off(gaps)}{hint}."} if gaps else {}
         for each in (each for each in self.findings if not (each.check in _OF_THE_FILLS and each.subject in gaps)):
             sentences.setdefault(each.check, self._told(each))
         return " ".join(sentences.values())

@@ -288,6 +288,15 @@ def test_a_mark_cut_to_cents_leaves_the_equity_in_doubt(paid, mark, over, outcom
     assert said("ledger.equity", trading(filled("buy", 300, paid), marks={"SOL": mark}, after=after)) == [outcome]
 
 
+@pytest.mark.parametrize("part", ["cash", "equity"])
+@pytest.mark.parametrize(("price", "off", "hinted"), [(2.12, 1.4, True), (2.12, 1.6, False), (2.1205, 1.4, False)])
+def test_a_break_that_rounded_prices_could_explain_fails_and_says_so(part, price, off, hinted):
+    cash = 1000 - 300 * price - off * (part == "cash")
+    after = holding(cash, 1000 - off, SOL=300)
+    (incident,) = audited(logged(trading(filled("buy", 300, price), marks={"SOL": price}, after=after)))[0].incidents
+    assert ("rounded to the cent" in incident.sentence) is hinted
+
+
 @pytest.mark.parametrize(("closed", "hinted"), [(1500, True), (2000, False)])
 def test_an_opening_state_that_already_has_the_rounds_own_flows_says_so(closed, hinted):
     late = {"before": holding(1500), "cash_flows": [{"amount": 500}], "after": holding(closed)}

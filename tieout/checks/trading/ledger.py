@@ -1,7 +1,7 @@
 """Does the account add up? Each round starts from the last known state, so one break does not cascade."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
 from functools import partial
 from itertools import chain
@@ -20,6 +20,7 @@ from tieout.evidence.splits import splits, units_made
 
 INCOMPLETE = "the evidence is incomplete"
 BROKEN, EXPLAINED = "the ledger is broken: ", "; a duplicate explains it: "
+ROUNDED = "prices that were rounded to the cent could explain that"
 LARGEST_REBATE = Decimal("0.01")  # of a trade's value; venues pay hundredths of that
 SLIGHT = Decimal("0.01")  # of equity
 HALF_CENT = Decimal("0.005")
@@ -42,7 +43,9 @@ def check_cash(round_: Round, books: Books, rubric: Rubric) -> Iterator[Outcome]
         bound = "" if span.low == span.high else " at most" if actual > expected else " at least"
         basis = "its holdings and orders allow" if round_.receipts is None else "the fills and cash flows give"
         repeated = _duplicates(round_, partial(_cash_effect, round_), expected - actual, tolerance)
-        yield _explained(_broken("cash", expected, actual, basis + bound), repeated, round_)
+        prices = ((fill.ticker, fill.quantity, fill.price) for fill in round_.fills)
+        hint = _if_rounded(round_, prices, abs(actual - expected) - tolerance)
+        yield _explained(_broken("cash", expected, actual, basis + bound, hint), repeated, round_)
     elif bargain := next(_bargains(round_, books, actual), None):
         yield bargain
     elif span.low == span.high and round_.receipts is not None:
@@ -198,7 +201,14 @@ def check_equity(round_: Round, rubric: Rubric) -> Iterator[Outcome]:
             message = f"{INCOMPLETE}: equity is off by {amount(gap)}, which marks rounded to the cent could explain"
             yield unscorable("marks_rounded", message)
         else:
-            yield _broken("equity", expected, actual, "cash and marked positions give")
+            hint = _if_rounded(round_, ((t, units, marks[t]) for t, units in held.items()), gap - tolerance)
+            yield _broken("equity", expected, actual, "cash and marked positions give", hint)
+
+
+def _if_rounded(round_: Round, priced: Iterable[tuple[str, Decimal, Decimal | None]], gap: Decimal) -> str:
+    """A hint, and no excuse: most prices really are whole cents, and a fee left out is as small."""
+    reach = sum(abs(worth(round_, t, units, HALF_CENT)) for t, units, price in priced if price and _in_cents(price))
+    return f"; {ROUNDED}" if gap <= reach and not round_.journal_format else ""
 
 
 def _lost_in_cents(round_: Round) -> Decimal:
