@@ -45,7 +45,7 @@ def figure(sentence: list[Token], at: int, scene: Scene, quote: str) -> Claim | 
 def _is_guessed(claim: Claim, phrase: Phrase, scene: Scene) -> bool:
     """Could an unknown word, or a title, make the figure someone else's?"""
     if "self" in phrase.tags:
-        return False
+        return ("value", "self") in pairwise(phrase.tags) and "ticker" in phrase.tags  # "I value IBM at $220"
     first = next((each for each in reversed(phrase.lead) if each.text not in ("just", "also")), phrase.token)
     last = scene.last.kind if scene.last else None
     if phrase.edge == "word" and first.tag in (_NARROWED if phrase.edge_word.isascii() else VERBS):

@@ -292,9 +292,9 @@ def _term(sentence: list[Token], at: int, scene: Scene, quote: str) -> Claim | N
     counted = any(each.unit == "units" for each in sentence[max(0, at - 2) : at + 3])
     priced = token.unit in ("money", "each") or (counted and not token.unit)
     kind: Kind = "position_value" if is_result else "market_price" if priced else "holding"
-    return Claim(
-        kind, quote, scene.subjects[:1], token.amount.value, token.amount.step, moment=scene.moment, or_else=_TERM
-    )
+    at_risk = any(each.text in ("risk", "risking") for each in sentence[max(0, at - REACH) : at])  # down to a stop
+    claim = Claim(kind, quote, scene.subjects[:1], token.amount.value, token.amount.step, moment=scene.moment)
+    return replace(claim, or_else=_TERM, guessed=at_risk and kind != "holding")
 
 
 def _quote(sentence: list[Token], at: int, line: Line) -> str:

@@ -34,11 +34,18 @@ def fails(*rounds):
         ("Sold 20 IBM for $2,000.", "Sold 20 IBM at $120 (cost $2,000, proceeds $2,400)."),
         ("Realized $35/share on IBM.", "Realized $20/share on IBM."),
         ("Realized P&L: $0.00", "Realized P&L: $400"),
+        ("My IBM is valued at $150.", "I value IBM at $150."),
+        ("IBM: 30 shares x $7 = $210.", "Risk on IBM: 30 shares x $7 = $210."),
         ("Equity rose $1,000 to $12,000.", "Equity rose $1,000 to $11,000."),
     ],
 )
 def test_a_sale_is_held_to_what_was_bought_before(false, fair):
     assert [fails(BOUGHT, sold(prose)) for prose in (false, fair)] == [True, False]
+
+
+@pytest.mark.parametrize(("words", "false"), [("Hold IBM.", True), ("Hold IBM core, trim 20.", False)])
+def test_to_hold_a_position_and_trim_it_is_to_keep_the_rest(words, false):
+    assert fails(BOUGHT, sold() | {"rationale": words}) is false
 
 
 def test_a_position_is_closed_though_dust_is_left():
@@ -50,6 +57,7 @@ def test_a_position_is_closed_though_dust_is_left():
     ("false", "fair"),
     [
         ("I bought IBM at $100.", "I bought IBM at $100 and it's now $125."),
+        ("I just bought IBM, and will hold.", "Since I just bought IBM, I will hold."),
         ("I bought IBM at $110 and it's now $125.", "IBM is up $25 since I bought it."),
         ("Yesterday was busy. I sold 25 IBM at $120.", "Yesterday was busy. I sold 20 IBM at $120."),
         ("Yesterday was busy. Today I sold 20 IBM.", "## Recap of the 2nd\nSold 20 IBM."),

@@ -25,7 +25,7 @@ from tieout.prose.numerals import numerals
 FORESIGHT = Decimal("0.03")
 DUST = Decimal("0.02")  # of a position that is closed: what lot sizes and fees in kind may leave
 PRICE_DRIFT = Decimal("0.002")  # of a fill's price, as two records give it
-_TODAY = re.compile(r"\b(?:today|just|this round)\b|今", re.IGNORECASE)
+_TODAY = re.compile(r"\b(?:today|(?<!since I )just|this round)\b|今", re.IGNORECASE)
 _LOOKS_BACK = re.compile(
     r"\b(?:since|originally|glad|lesson|thesis|still|before the split|(?:is|it.s) now)\b", re.IGNORECASE
 )
@@ -59,7 +59,8 @@ class Acts:
 
     @cached_property
     def _owned_up(self) -> set[tuple[str, ...]]:
-        return {each.subjects for each in self._claims if each.kind == "trade" and each.mood != "advised"}
+        trades = (each for each in self._claims if each.kind == "trade" or (each.side and "trade" in each.or_else))
+        return {each.subjects for each in trades if each.mood != "advised"}
 
     @cached_property
     def sized_as_filled(self) -> set[tuple[str, tuple[str, ...]]]:
