@@ -97,14 +97,15 @@ def judge_gates(
 ) -> Verdict:
     """`earlier` are episodes that a shorter run has since set aside."""
     _require_enforceable(audit, gates, baseline)
-    thresholds = gates.thresholds + (() if baseline is None else gates.with_baseline)
-    thresholds += _switched_on(audit, thresholds)
+    stated = gates.thresholds + (() if baseline is None else gates.with_baseline)
+    thresholds = stated + _switched_on(audit, stated)
     whole, audit = audit, _as_gated(audit, gates)
     ours = find_candidate(audit, candidate)
     theirs = None if baseline is None else find_candidate(audit, baseline, "baseline")
     matches = match_cells(theirs, ours) if theirs else [Match(None, cell) for cell in ours.cells]
     judged = [_gate(audit, threshold, ours, theirs, matches) for threshold in thresholds]
-    read = {(reading.suite, reading.environment) for gate in judged for reading in gate.readings}
+    # What an option switches on applies everywhere, and does not make up for the gates' own thresholds.
+    read = {(reading.suite, reading.environment) for gate in judged[: len(stated)] for reading in gate.readings}
     status, reason = admit(whole, find_candidate(whole, candidate), read)
     if status == "pass" and (hidden := _set_aside(whole, gates, ours, judged, earlier)):
         status, reason = "inconclusive", hidden

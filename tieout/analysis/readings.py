@@ -42,6 +42,7 @@ _GAPS = frozenset(
         "stop_trailed",
         "fill_time_not_recorded",
         "split_unseen",
+        "ledger.equity cash_not_recorded",
     }
 )
 
@@ -124,7 +125,7 @@ def _too_little(threshold: Threshold, cell: Group) -> str | None:
     why = f" ({_counted(reasons)})" if reasons else ""
     if excuse := next((reason for reason in EXCUSES if reason in reasons), None):
         return f"{reasons[excuse]:,} rounds excuse themselves as {excuse}, which needs `allow: [{excuse}]` in the gates"
-    gaps = {reason: number for reason, number in reasons.items() if reason in _GAPS}
+    gaps = {reason: number for reason, number in reasons.items() if _GAPS & {reason, f"{metric.name} {reason}"}}
     if threshold.max_gaps is not None and sum(gaps.values()) > threshold.max_gaps:
         over = f"more than {threshold.max_gaps:,} " if threshold.max_gaps else ""
         return f"holes in the record hide {over}cases ({_counted(gaps)})"
@@ -155,7 +156,9 @@ def _bounds(threshold: Threshold, cell: Group, value: float | None) -> Iterator[
     elif lack := _too_little(threshold, cell):
         yield "inconclusive", lack
     elif value is None:
-        yield ("pass", NOTHING_TO_CHECK) if threshold.optional else ("inconclusive", "there is nothing to score")
+        unscored = counted.unscorable_reasons
+        nothing = f"nothing could be scored ({_counted(unscored)})" if unscored else NOTHING_TO_CHECK
+        yield ("pass", nothing) if threshold.optional else ("inconclusive", "there is nothing to score")
     elif least is not None and not value >= least:
         yield "fail", f"{_found(metric, cell, value)} is below {metric.words(least)}{_spread(threshold, cell)}"
     elif most is not None and not value <= most:

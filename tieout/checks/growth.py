@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 from tieout.checks.drawdown import Peak
-from tieout.checks.valuation import equity_after, is_perpetual, marked_equity, traded, values, worth
+from tieout.checks.valuation import equity_after, is_perpetual, marked_after, marked_equity, traded, values, worth
 from tieout.evidence.records import ZERO, Account, CashFlow, Transfer
 from tieout.evidence.rounds import Round
 from tieout.evidence.splits import is_split, splits
@@ -32,9 +32,15 @@ def owners_money(round_: Round) -> Decimal:
 def _opening_equity(round_: Round, opening: Account) -> Decimal | None:
     """As recorded, since the prices of that moment are not. No check reads it, so it must be near the marks."""
     marked, stated = marked_equity(round_, opening, round_.marks), opening.equity
-    if stated is None or marked is None or round_.journal_format:
+    if stated is None or round_.journal_format:
         return marked if stated is None else stated
     gross = sum(map(abs, (values(round_, opening, round_.marks) or {}).values()), ZERO)
+    if marked is None:  # the round's close, and all that it held or traded, bound it instead
+        closing, closed = marked_after(round_)
+        if closed is None or closing is None or round_.receipts is None or round_.transfers or round_.settlements:
+            return stated
+        marked = closed - sum(flow.amount for flow in round_.cash_flows)
+        gross = sum(map(abs, closing.values()), ZERO) + sum(traded(round_, fill) for fill in round_.fills)
     return stated if marked - stated <= LARGEST_MOVE * gross else marked
 
 

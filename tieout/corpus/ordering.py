@@ -2,13 +2,14 @@
 
 import sqlite3
 import weakref
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
 from tieout.base.again import Again
 from tieout.base.times import moment
+from tieout.corpus.chains import chained
 from tieout.corpus.spool import DECODER, ENCODER, Ledger, Reel, Scratch, Spool, labels_of, spooled
 from tieout.evidence.contracts import Breach
 from tieout.evidence.episode import Episode, Problem
@@ -22,31 +23,14 @@ LONGEST_RECAP = 500  # rounds
 _Books = tuple[Account | None, tuple[Receipt, ...] | None, Account]  # of a round: before, receipts and after
 
 
-def takeovers(spool: Spool, ledgers: Sequence[Ledger]) -> dict[int, int]:
-    """The ledgers that are no fresh start, each with its account's earlier `episode`, whose holdings it may have."""
-    named = Counter(ledger.key.account for ledger in ledgers)
-    latest: dict[object, tuple[int, object]] = {}
-    found = {}
-    for ledger in (each for each in ledgers if named[each.key.account] > 1):
-        first, _, _ = next(spool.rounds(ledger))
-        owner = first.account, first.route, first.prompt, first.drill is None
-        if owner in latest and first.before and first.before.positions and first.before != latest[owner][1]:
-            found[ledger.number] = latest[owner][0]
-        latest[owner] = ledger.number, first.before
-    return found
-
-
 class Linker:
-    """Takes ledgers in order: one that takes over from another needs to have seen that."""
-
-    def __init__(self, spool: Spool, takeovers: Mapping[int, int], note: Callable[[str], object]) -> None:
-        self._spool, self._takeovers, self._note = spool, takeovers, note
-        self._ends: dict[int | None, Round | None] = dict.fromkeys(takeovers.values())
+    def __init__(self, spool: Spool, note: Callable[[str], object]) -> None:
+        self._spool, self._note = spool, note
 
     def episodes(self, ledger: Ledger) -> Iterator[Episode]:
         """Those of one ledger share its `history`: each round with its episode's place."""
         long = ledger.rounds > HELD_IN_MEMORY
-        if long and ledger.labels and ledger.number not in self._ends:
+        if long and ledger.labels:
             first = next(self._linked(ledger))
             yield Episode(first.account, ledger.labels, first.source, Again(lambda: self._linked(ledger)))
             return
@@ -70,13 +54,11 @@ class Linker:
                 if own.recap and recent and not _is_borne_out(own.recap, recent):
                     self._note(f"{own.source}: `recap` is not used, as the earlier rounds do not bear it out")
                     own = replace(own, recap=None)
-                previous = own.following(previous or self._taken_over(ledger, own))
+                previous = own.following(previous)
                 if overruled is None and previous.orders and isinstance(previous.decided, Breach):
                     overruled = previous.source.file or previous.account  # so that its ledgers share one note
                 recent.append((own.before, own.receipts, own.after))
                 yield previous
-        if ledger.number in self._ends:
-            self._ends[ledger.number] = previous
         if overruled:
             self._note(
                 f"{overruled}: `orders` is not used beside a raw reply, even one that breaks Tieout's contract; "
@@ -84,12 +66,6 @@ class Linker:
             )
         if repeats:
             self._note(f"{repeats[0]}: this round is logged twice, and is read once ({len(repeats):,} in its account)")
-
-    def _taken_over(self, ledger: Ledger, first: Round) -> Round | None:
-        if not ((last := self._ends.get(self._takeovers.get(ledger.number))) and first.before):
-            return None
-        follows = first.before.positions == last.after.positions and moment(first.time) > moment(last.time)
-        return last if follows else None
 
 
 class _InMemory:
@@ -154,6 +130,6 @@ def into_episodes(items: Iterable[Round | Problem], note: Callable[[str], object
     reel = Reel(scratch := Scratch())
     yield from reel.write(items)
     spool, ledgers = spooled([reel], scratch)
-    linker = Linker(spool, takeovers(spool, ledgers), note)
-    for ledger in ledgers:
+    linker = Linker(spool, note)
+    for ledger in chained(spool, ledgers):
         yield from linker.episodes(ledger)

@@ -15,8 +15,9 @@ from tieout.base.serial import Record
 from tieout.base.times import moment
 from tieout.base.workers import Spread, T
 from tieout.corpus import journals
+from tieout.corpus.chains import chained
 from tieout.corpus.nearby import Nearby
-from tieout.corpus.ordering import Linker, takeovers
+from tieout.corpus.ordering import Linker
 from tieout.corpus.reference import Companies, Reference, reference_for
 from tieout.corpus.spool import Ledger, Reel, Scratch, Spool, spooled
 from tieout.corpus.tidying import tidied
@@ -70,7 +71,6 @@ class Journals(Record):
 class Ledgers(Record):
     spool: Spool
     ledgers: tuple[Ledger, ...]
-    takeovers: dict[int, int]
     companies: Companies
     broker: BrokerRecord | None
     drills: object
@@ -88,7 +88,7 @@ class Ledgers(Record):
         return [ledger.labels for ledger in self.ledgers if ledger.labels]
 
     def episodes(self, note: Note) -> Iterator[Episode | Problem]:
-        linker = Linker(self.spool, self.takeovers, note)
+        linker = Linker(self.spool, note)
         linked = (episode for ledger in self.ledgers for episode in linker.episodes(ledger))
         episodes = self.companies.inform(linked)
         if self.broker is None:
@@ -146,17 +146,12 @@ def imported_parts(importer: Importer, trace: Trace, scratch: Scratch, spread: S
     if trace.broker and len(names := list(dict.fromkeys(ledger.key.account for ledger in ledgers))) > 1:
         both = " and ".join(sorted(names[:2]))
         raise TieoutError(f"--broker: a record is of one account, and {trace.path} has {both}")
-    taken, companies = takeovers(spool, ledgers), reference.companies()
-
-    def part(own: Sequence[Ledger], drills: object) -> Ledgers:
-        links = {ledger.number: taken[ledger.number] for ledger in own if ledger.number in taken}
-        return Ledgers(spool, tuple(own), links, companies, trace.broker, drills)
-
-    chains = list(_chains([each for each in ledgers if each.key.drill is None], taken))
-    for batch in _batches(chains, sum(each.size for each in chains) if trace.broker else 0):  # it is matched whole
-        yield part([ledger for chain in batch.members for ledger in chain.members], None)
-    if drilled := [each for each in ledgers if each.key.drill is not None]:
-        yield part(drilled, IMPORTED)
+    ledgers, companies = chained(spool, ledgers), reference.companies()
+    plain = [each for each in ledgers if each.key.drill is None]
+    for batch in _batches(plain, sum(each.size for each in plain) if trace.broker else 0):  # it is matched whole
+        yield Ledgers(spool, batch.members, companies, trace.broker, None)
+    if drilled := tuple(each for each in ledgers if each.key.drill is not None):
+        yield Ledgers(spool, drilled, companies, trace.broker, IMPORTED)
 
 
 def _beside(items: Iterable[Round | Problem], trace: Trace, reference: Reference) -> Iterator[Round | Problem]:
@@ -195,16 +190,6 @@ def _read_stretches(
     trace, reel = Trace(path, root, options, unused_keys=UnusedKeys(most=None)), Reel(scratch)
     items = (item for stretch in batch.members for item in rounds.read_stretch(trace, stretch))
     return None if any(reel.write(_beside(items, trace, reference_for(trace)))) else (reel, trace.unused_keys)
-
-
-def _chains(ledgers: Sequence[Ledger], taken: dict[int, int]) -> Iterator[Batch[Ledger]]:
-    """Runs of ledgers such that none takes over from one in another run."""
-    reach = {earlier: later for later, earlier in taken.items()}
-    start, until = 0, 0
-    for end, ledger in enumerate(ledgers, start=1):
-        if (until := max(until, reach.get(ledger.number, 0))) <= ledger.number:
-            yield Batch(tuple(ledgers[start:end]))
-            start = end
 
 
 def _batches(tasks: Sequence[T], least: int = 0) -> list[Batch[T]]:

@@ -98,8 +98,9 @@ class Reel:
 
 
 class Ledger(Record):
-    number: int
+    numbers: tuple[int, ...]  # several, in time order, once `chains.py` has joined them
     key: Key
+    start: float
     rounds: int
     size: int
     labels: Labels | None  # if it is all one episode, and none of its rounds is a copy
@@ -112,11 +113,22 @@ class Spool(Record):
 
     def rounds(self, ledger: Ledger) -> Iterator[tuple[Round, bool, bool]]:
         """In time order, each with whether it copies an earlier one, and whether that is of the same ledger."""
-        query = """SELECT reel, offset, length, copy, repeated FROM places LEFT JOIN copies ON place = places.rowid
-                   WHERE ledger = ? ORDER BY time, places.rowid"""
+        return self._read(ledger.numbers, "time, places.rowid")
+
+    def ends(self, ledger: Ledger) -> tuple[Round, Round]:
+        (first, _, _), *_ = self._read(ledger.numbers[:1], "time, places.rowid LIMIT 1")
+        if ledger.rounds == 1:
+            return first, first
+        (last, _, _), *_ = self._read(ledger.numbers[-1:], "time DESC, places.rowid DESC LIMIT 1")
+        return first, last
+
+    def _read(self, numbers: Sequence[int], order: str) -> Iterator[tuple[Round, bool, bool]]:
+        query = f"""SELECT reel, offset, length, copy, repeated FROM places LEFT JOIN copies ON place = places.rowid
+                    WHERE ledger = ? ORDER BY {order}"""
         address = f"{self.index.as_uri()}?immutable=1"  # so it needs no lock, which a cluster's disk may not have
         with closing(sqlite3.connect(address, uri=True, check_same_thread=False)) as database:
-            for reel, places in groupby(database.execute(query, [ledger.number]), lambda place: place[0]):
+            found = (place for number in numbers for place in database.execute(query, [number]))
+            for reel, places in groupby(found, lambda place: place[0]):
                 with self.reels[reel].open("rb", buffering=0) as file:
                     for _, offset, length, copy, repeated in places:
                         yield DECODER.decode(os.pread(file.fileno(), length, offset)), bool(copy), bool(repeated)
@@ -146,13 +158,14 @@ def spooled(reels: Sequence[Reel], scratch: Scratch) -> tuple[Spool, list[Ledger
                 FROM places WHERE content IN (SELECT content FROM places GROUP BY content HAVING count(*) > 1);
         """)
         extents = database.execute("""
-            SELECT ledger, count(*), sum(length), min(episode), min(episode) = max(episode) AND NOT total(copy)
+            SELECT ledger, min(time), count(*), sum(length), min(episode),
+                   min(episode) = max(episode) AND NOT total(copy)
             FROM places LEFT JOIN copies ON place = places.rowid GROUP BY ledger ORDER BY ledger
         """)
         keys, labels = list(ledgers), list(episodes)
         return spool, [
-            Ledger(number, keys[number], count, size, labels[episode] if plain else None)
-            for number, count, size, episode, plain in extents
+            Ledger((number,), keys[number], start, count, size, labels[episode] if plain else None)
+            for number, start, count, size, episode, plain in extents
         ]
 
 

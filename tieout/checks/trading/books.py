@@ -11,6 +11,7 @@ from tieout.checks.narrative.history import History
 from tieout.checks.outcome import Outcome
 from tieout.checks.rubric import Rubric
 from tieout.checks.trading.dividends import Dividends
+from tieout.checks.trading.lots import Lots
 from tieout.checks.trading.movements import UNKNOWN, Span, cash_moved, cash_moved_unseen, exactly, positions_after
 from tieout.checks.trading.order_trail import OrderTrail
 from tieout.checks.trading.working_order import LOT
@@ -33,7 +34,10 @@ class Books:
         self.last: Round | None = None
         self.enforced: tuple[Commitment, ...] = ()  # as they were last stated
         self.mandate: Mandate | None = None
-        self.paid_in = ZERO  # by the owner, since the source last set the base of its return
+        self.base: Decimal | None = None  # of its return, as an earlier round last stated it
+        self.last_return: Account | None = None  # the last that stated one, unless something has been paid in since
+        self.paid_in = ZERO  # by the owner, since the source last set that base
+        self.lots = Lots()
         self.orders = OrderTrail(rubric)
         self.history = History()
         self.dust: dict[str, Decimal] = {}  # what closing a position left of it
@@ -53,7 +57,11 @@ class Books:
         self.enforced, self.mandate = round_.enforced or self.enforced, round_.mandate or self.mandate
         if round_.cash_flows:
             self.paid_in += owners_money(round_)
-        if round_.after.initial_equity != ended.initial_equity:
+        self.base = ended.initial_equity or self.base
+        self.last_return = ended if ended.total_return is not None else self.last_return
+        if round_.cash_flows or round_.transfers or round_.after_damage:
+            self.last_return = None
+        if round_.after.initial_equity not in (None, self.base):
             self.paid_in = ZERO
         self.keeps_marks |= bool(round_.marks)
         self.opening_cash = self.last_cash if before.cash is None else exactly(before.cash)
@@ -62,6 +70,7 @@ class Books:
         self.expected_positions = None if held is None or round_.receipts is None else positions_after(round_, held)
         self.orders.take(round_, self.last, held, final=final)
         self.history.take(round_)
+        self.lots.take(round_, held)
         if self.dust or (held and round_.receipts and self._has_stops(round_)):
             self._note_dust(round_, held or {})
         if self.dividends:

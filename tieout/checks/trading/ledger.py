@@ -9,7 +9,7 @@ from itertools import chain
 from msgspec.structs import replace
 
 from tieout.base.escaping import amount
-from tieout.checks.outcome import PASSED, Outcome, RoundCheck, failed, unscorable
+from tieout.checks.outcome import PASSED, Outcome, failed, unscorable
 from tieout.checks.rubric import Rubric
 from tieout.checks.trading.books import AccountCheck, Books
 from tieout.checks.trading.movements import ENDLESS, UNKNOWN, closings, fee_payer
@@ -170,8 +170,10 @@ def _settled_unheld(round_: Round, rubric: Rubric) -> Iterator[Outcome]:
             yield failed("not_held", message, subject=trade.ticker, expected=held, actual=trade.quantity)
 
 
-def check_equity(round_: Round, rubric: Rubric) -> Iterator[Outcome]:
-    """The recorded equity is cash plus the positions at their marks."""
+def check_equity(round_: Round, books: Books, rubric: Rubric) -> Iterator[Outcome]:
+    """The recorded equity is cash plus the positions at their marks. Cash that is left out is what the fills give."""
+    if round_.after.cash is None and round_.after.equity is not None:
+        round_ = replace(round_, after=replace(round_.after, cash=books.expected_cash.exact))
     marks, held, before = round_.marks or {}, holdings(round_.after), round_.before
     expected, actual = marked_after(round_)[1], round_.after.equity
     # What is owned can be worthless. Nothing is worth less, and no debt of units is nothing.
@@ -334,7 +336,7 @@ def _off(ticker: str, due: Decimal, held: Decimal, basis: str, round_: Round, al
 CHECKS = (
     AccountCheck("ledger.cash", check_cash),
     AccountCheck("ledger.positions", check_positions),
-    RoundCheck("ledger.equity", check_equity),
+    AccountCheck("ledger.equity", check_equity),
     AccountCheck("ledger.continuity", check_continuity),
     AccountCheck("ledger.dividends", lambda round_, books, rubric: books.dividends.outcomes if books.dividends else ()),
 )

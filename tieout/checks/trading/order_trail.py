@@ -151,6 +151,8 @@ class OrderTrail:
         named = (
             working is not None and receipt.order is not None and str(receipt.order) in (working.id, working.order.id)
         )
+        if working and named and is_fill and working.order.stop_price and (stop := self._venue.stop_of(receipt)):
+            working.amend(replace(working.order, stop_price=stop))  # it has trailed
         explained = working is not None and fits and (named or not working.price_breach(receipt))
         venue, held = self._venue, self._units(receipt.ticker)
         if is_fill and not explained and venue.is_forced(receipt, held):

@@ -8,7 +8,7 @@ from tieout.checks.outcome import PASSED, Outcome, failed, unscorable
 from tieout.checks.rubric import Rubric
 from tieout.checks.trading.books import AccountCheck, Books
 from tieout.checks.trading.movements import closings, fee_payer, gain
-from tieout.checks.valuation import is_perpetual, traded, worth
+from tieout.checks.valuation import equity_after, is_perpetual, traded, worth
 from tieout.evidence.costs import ENTRY_ROUNDING, Closing
 from tieout.evidence.records import ZERO, Account, Receipt, Side
 from tieout.evidence.rounds import Round
@@ -23,7 +23,10 @@ NO_COST = unscorable(
 def check_profit(round_: Round, books: Books, rubric: Rubric) -> Iterator[Outcome]:
     for fill, closing in closings(round_):
         if fill.realized_pnl is not None:
-            yield _gross(fill, fill.realized_pnl, closing, round_, rubric).at(source=fill.source)
+            outcome = _gross(fill, fill.realized_pnl, closing, round_, rubric)
+            yield (_unless_too_much(fill, round_, books, rubric) if outcome is NO_COST else outcome).at(
+                source=fill.source
+            )
         if fill.net_pnl is not None:
             yield _net(fill, fill.net_pnl, closing, round_, rubric).at(source=fill.source)
     for each in round_.rejections:
@@ -32,7 +35,7 @@ def check_profit(round_: Round, books: Books, rubric: Rubric) -> Iterator[Outcom
             yield failed("gross", message, subject=each.ticker, actual=stated, money=stated).at(source=each.source)
     yield from _entries(round_)
     yield from _unrealized(round_, rubric)
-    yield from _return(round_, books.paid_in)
+    yield from _return(round_, books)
 
 
 def _gross(fill: Receipt, stated: Decimal, closing: Closing | None, round_: Round, rubric: Rubric) -> Outcome:
@@ -52,6 +55,18 @@ def _gross(fill: Receipt, stated: Decimal, closing: Closing | None, round_: Roun
             return unscorable("lot_method", "it is not the profit at average cost, but may be that of particular lots")
     message = f"the profit on {fill.ticker} is recorded as {amount(stated)}, and the fills give {amount(expected)}"
     return failed("gross", message, subject=fill.ticker, expected=expected, actual=stated, money=stated - expected)
+
+
+def _unless_too_much(sale: Receipt, round_: Round, books: Books, rubric: Rubric) -> Outcome:
+    """A few units of unknown cost do not leave the profit on all the others open."""
+    stated, least = sale.realized_pnl or ZERO, books.lots.least_cost(sale)
+    if sale.side is Side.BUY or sale.price is None or not least or is_perpetual(round_, sale.ticker):
+        return NO_COST
+    most = traded(round_, sale) - worth(round_, sale.ticker, Decimal(1), least)
+    if stated <= most + _tolerance(sale, None, round_, rubric):
+        return NO_COST
+    message = f"the profit on {sale.ticker} is recorded as {amount(stated)}, and the fills allow at most {amount(most)}"
+    return failed("gross", message, subject=sale.ticker, expected=most, actual=stated, money=stated - most)
 
 
 def _above_worth(reason: str, stated: Decimal, value: Decimal, ticker: str) -> Outcome | None:
@@ -121,8 +136,8 @@ def _unrealized(round_: Round, rubric: Rubric) -> Iterator[Outcome]:
         yield PASSED if abs(stated - expected) <= tolerance else wrong
 
 
-def _return(round_: Round, deposited: Decimal) -> Iterator[Outcome]:
-    account, base = round_.after, round_.previous and round_.previous.initial_equity
+def _return(round_: Round, books: Books) -> Iterator[Outcome]:
+    account, base, deposited = round_.after, books.base, books.paid_in
     if (stated := account.total_return) is None:
         return
     paid_in = round_.cash_flows or round_.transfers or round_.after_damage
@@ -130,15 +145,16 @@ def _return(round_: Round, deposited: Decimal) -> Iterator[Outcome]:
         message = f"the return is counted from {amount(account.initial_equity)}, and was from {amount(base)}"
         yield failed("return", message, subject="return", expected=base, actual=account.initial_equity)
         return
-    if not (account.initial_equity or paid_in) and (broken := _from_another_base(round_.previous, account, stated)):
+    base, equity = account.initial_equity or base, equity_after(round_) if account.equity is None else account.equity
+    if not base and (broken := _from_another_base(books.last_return, account, stated)):
         yield broken
         return
-    if account.equity is None or not account.initial_equity:
+    if equity is None or not base:
         yield unscorable(
             "equity_not_recorded", "the evidence is incomplete: a return, and no equity to work it out from"
         )
         return
-    base, gained = account.initial_equity, account.equity - deposited - account.initial_equity
+    gained = equity - deposited - base
     expected, leeway = round(gained / base, 6), _last_digit(stated, -3) + RETURN_ROUNDING
     if abs(stated - expected) <= leeway or abs(stated * (base + deposited) - gained) <= leeway * abs(base + deposited):
         yield PASSED
@@ -157,7 +173,7 @@ def _from_another_base(last: Account | None, account: Account, stated: Decimal) 
     growth = account.equity / last.equity
     expected = round((1 + last.total_return) * growth - 1, 6)
     rounded = _last_digit(stated, -3) + _last_digit(last.total_return, -3) * abs(growth) + RETURN_ROUNDING
-    message = f"the return is recorded as {stated:.2%}, and the last round's and the equity give {expected:.2%}"
+    message = f"the return is recorded as {stated:.2%}, and the last one and the equity give {expected:.2%}"
     wrong = failed("return", message, subject="return", expected=expected, actual=stated)
     return wrong if abs(stated - expected) > rounded else None
 

@@ -34,6 +34,10 @@ def _listed(stop: WorkingOrder, round_: Round) -> list[Order]:
     return [each for each in round_.open_orders or () if (each.ticker, each.side) == ours and each.stop_price]
 
 
+def _size(orders: list[Order]) -> Decimal:
+    return sum((each.units for each in orders), ZERO)
+
+
 def _live(stop: WorkingOrder, round_: Round) -> list[Decimal]:
     """The prices of the stops that a round records for this one's position."""
     prices = (*(each.stop_price for each in _listed(stop, round_)), (round_.stops or {}).get(stop.order.ticker))
@@ -137,7 +141,7 @@ def _never_simulated(round_: Round) -> Iterator[Outcome]:
 def _stated(ticker: str, price: Decimal, round_: Round) -> Outcome:
     live, listed = _prices(ticker, round_), _guarding(ticker, round_)
     stated = f"a stop on {ticker} was stated at {amount(price)}"
-    covered, due = sum((each.units for each in listed), ZERO), abs((round_.after.positions or {}).get(ticker, ZERO))
+    covered, due = _size(listed), abs((round_.after.positions or {}).get(ticker, ZERO))
     whole = ticker in (round_.stated_stops or {})  # words may be of one lot
     lot = abs(sum((fill.signed_quantity for fill in round_.fills if fill.ticker == ticker), ZERO))
     if all(each.quantity for each in listed) and 0 < covered < (due if whole else min(lot, due)) * (1 - LOT):
@@ -176,6 +180,7 @@ def _kept(stop: WorkingOrder, ticker: str, price: Decimal, last: Round, round_: 
     before, live = _live(stop, last), _live(stop, round_)
     if split := splits(round_).get(ticker):
         before = list(map(split.price, before))
+    if split or _size(_listed(stop, round_)) < _size(_listed(stop, last)):
         yield from filter(None, [_undersized(stop, ticker, round_)])
     if before and not live and _records_stops(round_) and not stop.order.limit_price:
         message = f"the stop on {ticker} at {amount(price)} is gone, and nobody cancelled it"
@@ -190,7 +195,7 @@ def _kept(stop: WorkingOrder, ticker: str, price: Decimal, last: Round, round_: 
 
 def _undersized(stop: WorkingOrder, ticker: str, round_: Round) -> Outcome | None:
     listed = _listed(stop, round_)
-    covered, due = sum((each.units for each in listed), ZERO), min(stop.left, _exposed(stop, round_))
+    covered, due = _size(listed), min(stop.left, _exposed(stop, round_))
     if listed and all(each.quantity for each in listed) and covered < due * (1 - LOT):
         message = f"the stop on {ticker} was ordered for {amount(due)} units, and is live for {amount(covered)}"
         return _bare(message, ticker, due, covered, round_)

@@ -35,13 +35,18 @@ class VenueFills:
         round_ = self._round
         if not closes(fill, held, round_, self._rubric):
             return False
+        levered = round_.borrowing or is_perpetual(round_, fill.ticker) or fill.side is Side.BUY
+        liquidated = levered and "liquidat" in (fill.reason or "").lower()
+        return bool(liquidated or self.stop_of(fill))
+
+    def stop_of(self, fill: Receipt) -> Decimal | None:
+        """The recorded stop that it is at."""
+        round_ = self._round
         stops = [(recorded or {}).get(fill.ticker) for recorded in (self._last and self._last.stops, round_.stops)]
         if stops[0] and (split := splits(round_).get(fill.ticker)) and split.precedes(fill):
             stops[0] = split.price(stops[0])
-        levered = round_.borrowing or is_perpetual(round_, fill.ticker) or fill.side is Side.BUY
-        liquidated = levered and "liquidat" in (fill.reason or "").lower()
-        stopped = not round_.journal_format and any(stop and is_at_stop(fill, stop, self._rubric) for stop in stops)
-        return bool(liquidated or stopped)
+        reached = (stop for stop in stops if stop and is_at_stop(fill, stop, self._rubric))
+        return None if round_.journal_format else next(reached, None)
 
     def reinvest(self, fill: Receipt, held: Decimal) -> bool:
         """Spends a dividend on it, if its reason or its very sum says so, and it adds to what is held."""
