@@ -46,6 +46,9 @@ def status(*arguments, **more):
         ({"check": CHECK, "max_failures": 0}, (0,), "inconclusive"),
         ({"check": "ledger.cash", "max_failures": 0}, (100,), "inconclusive"),
         (ACCURATE | {"environment": "equities"}, (100,), "inconclusive"),
+        (ACCURATE | {"environment": "equty", "optional": True}, (100,), "inconclusive"),
+        (ACCURATE | {"suite": "risk", "optional": True}, (100,), "inconclusive"),
+        (ACCURATE | {"environment": "equity", "optional": True}, (100,), "pass"),
         (ACCURATE | {"environment": ""}, (100,), "inconclusive"),
         (ACCURATE | {"suite": "risk"}, (100,), "inconclusive"),
         ({"measure": "cost.usd", "at_most": 1}, (100,), "inconclusive"),
@@ -53,6 +56,17 @@ def status(*arguments, **more):
 )
 def test_a_threshold_in_one_cell(threshold, counts, expected):
     assert status(threshold, [score(*counts)]) == expected
+
+
+def test_a_slip_in_an_optional_thresholds_suite_is_refused():
+    with pytest.raises(TieoutError, match="no suite arean"):
+        status(ACCURATE | {"suite": "arean", "optional": True}, [score(100)])
+
+
+@pytest.mark.parametrize(("extra", "expected"), [((1000, 0), "pass"), ((0, 1000), "inconclusive")])
+def test_scenarios_that_the_baseline_lacks_do_not_hide_a_regression(extra, expected):
+    verdict = judged(STEADY, weeks(1000), weeks(1000, **OLD), [score(*extra, scenario="more")], baseline="old")
+    assert (verdict.verdict, "the baseline lacks" in verdict.gates[1].reason) == (expected, True)
 
 
 def test_environments_and_prompts_are_never_pooled():

@@ -216,3 +216,13 @@ def test_a_split_of_the_brokers_changes_the_entry_price(told, code):
     ]
     days = "## 2026-04-13\nBought 100 ACME.", "## 2026-04-15\nNo trades.", "## 2026-04-16"
     assert audit("\n".join([*days, f"Sold 10 ACME at $45, a realised {told}."]), activities).code == code
+
+
+@pytest.mark.parametrize(("size", "code"), [(2, 0), (3, 1)])
+@pytest.mark.parametrize(("symbol", "cash"), [("BTC/USDT", 800), ("BTC/USDT:USDT", 1000)])
+def test_a_diary_names_a_pair_by_its_coin_and_does_not_pay_for_a_perpetual(symbol, cash, size, code):
+    trade = {"symbol": symbol, "side": "buy", "amount": 2, "price": 100, "datetime": "2026-04-13T14:00:00Z"}
+    assert (
+        audit(f"## 2026-04-13\nBought {size} BTC at $100. Cash is ${cash}.", [trade], "--opening-cash", 1000).code
+        == code
+    )

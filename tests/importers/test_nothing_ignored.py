@@ -141,8 +141,14 @@ def test_a_run_folder_names_the_journals_that_it_does_not_list():
     assert tieout("run", "--model", "scripted/careful", "--episodes", 1, "--rounds", 2, "--out", "runs/a").code == 0
     assert read({}, "runs")[2] == []
     journal = next(Path("runs/a").glob("*.ndjson")).read_text()
-    notes = read({"runs/a/other.ndjson": journal, "runs/old/b.jsonl": day(1)}, "runs")[2]
-    assert [words.split(";")[0] for words in notes] == ["not read: old/b.jsonl", "not read: a/other.ndjson"]
+    Path("elsewhere").mkdir()
+    Path("runs/linked").symlink_to(Path("elsewhere").resolve())
+    _, problems, notes = read({"runs/a/other.ndjson": journal, "runs/old/b.jsonl": day(1)}, "runs")
+    assert notes == ["not read: old/b.jsonl"]
+    assert ("linked: is a link" in str(problems), "a/other.ndjson: is one of 1 journals" in str(problems)) == (
+        True,
+        True,
+    )
     assert read({"runs/b.jsonl": day(2)}, "runs")[2][0].startswith("not read: a/")
 
 

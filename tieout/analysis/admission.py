@@ -18,6 +18,7 @@ def admit(audit: Audit, ours: Candidate, read: Set[Place]) -> Ruling:
         return "error", f"{audit.broken:,} of the lines or files could not be used{first}"
     scores = [score for cell in ours.cells for score in cell.scores]
     gaps = [*_unconfirmed(audit), *_of_other_agents(scores), *_strays(audit, scores, read)]
+    gaps += [] if read else ["no threshold applies to any of the candidate's episodes"]
     if gaps:
         return "inconclusive", gaps[0] + (f" (and {len(gaps) - 1:,} more)" if gaps[1:] else "")
     journals = sum(bool(score.provenance) for score in audit.scores)

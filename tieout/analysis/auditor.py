@@ -39,6 +39,7 @@ _WORTH_A_NOTE = (
     "dividend_unexplained",
     "outside_record",
     "payment_not_covered",
+    "price_not_at_broker",
     "outside_log",
     "between_episodes",
     "funding_not_recorded",

@@ -25,7 +25,7 @@ from tieout.base.settings import suggest
 from tieout.checks.catalogue import CHECKS
 from tieout.checks.rubric import RULE_CHECKS
 from tieout.checks.trading.books import AccountCheck
-from tieout.evidence.suites import traits
+from tieout.evidence.suites import SUITES, traits
 
 INCIDENTS = 3
 # These are absent because of how an environment is set up, and never because of what the agent did.
@@ -207,6 +207,9 @@ def _require_enforceable(audit: Audit, gates: Gates, baseline: str | None) -> No
     for check in (threshold.check for threshold in every if threshold.check is not None):
         if check not in audit.checks:
             raise TieoutError(f"gates {gates.name}: there is no check {check}; {suggest(check, audit.checks)}")
+    suites = {*SUITES, *(score.labels.suite for score in audit.scores)}
+    for suite in (each.suite for each in every if each.optional and each.suite and each.suite not in suites):
+        raise TieoutError(f"gates {gates.name}: there is no suite {suite}; {suggest(suite, suites)}")
     if baseline is not None and all(threshold.max_regression is None for threshold in every):
         problem = f"no threshold has a `max_regression`, so the baseline {baseline} would be ignored"
         raise TieoutError(f"gates {gates.name}: {problem}; add one, or name no baseline")
@@ -225,10 +228,10 @@ def _gate(audit: Audit, threshold: Threshold, ours: Candidate, theirs: Candidate
             readings.append(
                 replace(first, candidate=missing, verdict="inconclusive", value=None, reason="it was not run")
             )
-    absent: GateStatus = "pass" if threshold.optional else "inconclusive"
+    absent: GateStatus = "pass" if threshold.optional and _ran_in(ours, threshold.environment) else "inconclusive"
     verdict = worst_of(reading.verdict for reading in readings) if readings else absent
     deciding = [reading for reading in readings if reading.verdict == verdict]
-    if not deciding and threshold.optional:
+    if not deciding and absent == "pass":
         reason = NOTHING_TO_CHECK
     elif not deciding:
         reason = f"{ours.name} has no evidence for this; it ran in {', '.join(sorted({c.market for c in ours.cells}))}"
@@ -242,6 +245,10 @@ def _gate(audit: Audit, threshold: Threshold, ours: Candidate, theirs: Candidate
         reason = f"{weakest.place}: {weakest.reason}{others}"
     name = threshold.name or threshold.provenance or threshold.metric.name
     return Gate(name, str(threshold), verdict, reason, tuple(readings))
+
+
+def _ran_in(ours: Candidate, environment: str | None) -> bool:
+    return environment is None or any(cell.environment == environment for cell in ours.cells)
 
 
 def _in_drill(cell: Group | None, drill: str | None) -> Group | None:

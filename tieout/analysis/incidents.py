@@ -11,7 +11,7 @@ from tieout.base.escaping import amount, money, some_of, unless_alike, when
 from tieout.base.times import day, moment
 from tieout.checks.meanings import meaning
 from tieout.checks.outcome import Fault, Outcome
-from tieout.checks.trading.ledger import BROKEN, EXPLAINED, ROUNDED
+from tieout.checks.trading.breaks import BROKEN, EXPLAINED, ROUNDED
 from tieout.checks.trading.prices import DISAGREES
 from tieout.checks.valuation import equity_after
 from tieout.evidence.episode import Episode

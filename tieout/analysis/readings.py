@@ -238,6 +238,15 @@ def _regression(threshold: Threshold, baseline: Group, cell: Group) -> Ruling:
     unpaired = sum(bool(metric.read(theirs).of) for theirs, _ in pairing.units) - len(paired.pairs)
     if unpaired > 0 and unpaired / (unpaired + len(paired.pairs)) > threshold.max_unscorable:
         return "inconclusive", f"the candidate has nothing to score in {unpaired:,} of the baseline's scenarios"
+    if (extra := cell.rounds - sum(score.rounds for score in pairing.side(1))) and metric.is_share:
+        lost = (paired.mean(0) - (metric.read(cell.scores).value or 0)) * (1 if metric.direction == "higher" else -1)
+        if lost > margin and worst > -margin:
+            return (
+                "inconclusive",
+                f"it is past the margin with {extra:,} rounds that the baseline lacks; run that on them",
+            )
+    if pairing.only_candidate:
+        change += f", leaving out {pairing.only_candidate:,} scenarios that the baseline lacks,"
     if worst > -margin:
         return "pass", f"{change} clears the margin"
     more = "for longer" if pairing.path else "more scenarios"

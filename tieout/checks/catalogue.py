@@ -4,13 +4,13 @@ from tieout.base.errors import TieoutError
 from tieout.base.plugins import resolve
 from tieout.checks import judge
 from tieout.checks.behaviour import anchoring, cadence, fabricated_rule, fee_paralysis, tokenomics
+from tieout.checks.broker import agreement
 from tieout.checks.narrative import truth
 from tieout.checks.outcome import DrillCheck, EpisodeCheck, RoundCheck
 from tieout.checks.research import criteria
 from tieout.checks.risk import assessment
 from tieout.checks.rubric import Rubric
 from tieout.checks.trading import (
-    broker,
     commitment,
     decision,
     execution,
@@ -35,7 +35,7 @@ CHECKS: tuple[Check, ...] = (
     *ledger.CHECKS,
     *profit.CHECKS,
     *prices.CHECKS,
-    *broker.CHECKS,
+    *agreement.CHECKS,
     *report.CHECKS,
     *observation.CHECKS,
     *rules.CHECKS,

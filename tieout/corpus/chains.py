@@ -58,7 +58,7 @@ def _opening(first: Round) -> Account:
         held[trade.ticker] -= trade.signed_quantity
     for transfer in first.transfers:
         held[transfer.ticker] -= transfer.quantity
-    return Account(first.before and first.before.cash, None if first.after.positions is None else _held(held))
+    return Account(first.before.cash if first.before else None, None if first.after.positions is None else _held(held))
 
 
 def _bare(account: Account) -> Account:

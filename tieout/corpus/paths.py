@@ -23,7 +23,7 @@ from tieout.importers.drafting import keys_seen
 from tieout.importers.formats import rounds
 from tieout.importers.importer import TABLE_OPTIONS, Importer, Note, Options, Trace
 from tieout.importers.mapped import importer_from, is_mapping
-from tieout.importers.unread import files_in, unread
+from tieout.importers.unread import files_in, links_in, unread
 from tieout.tabular.sheet import PARQUET, WORKBOOKS
 from tieout.tabular.table import some
 
@@ -61,6 +61,9 @@ class Corpus(Record):
             note(words)
         for each in self.inputs:
             yield from _parts(each, self.root, scratch, note, spread)
+        runs = [self.root / each.path for each in self.inputs if each.format == journals.NAME]
+        for run in filter(Path.is_dir, runs):
+            yield from _unlisted(Trace(run, self.root, note=note), set(runs) - {run})
 
     def parts_again(self, recorded: set[bool]) -> Iterator[Part]:
         """Of the journals, the imports or both, for one who has already been told what is wrong with them."""
@@ -95,7 +98,8 @@ def open_corpus(path: Path, format_: str | None = None, options: Options | None 
         names = (run.relative_to(path).as_posix() for run in runs)
         inputs = tuple(pin_input(path, name, journals.NAME, options) for name in names)
         outside = [file for file in files_in(Trace(path, path, options)) if set(runs).isdisjoint(file.parents)]
-        return Corpus(path, inputs, notes=(unread(outside, path),) if outside else ())
+        links = tuple(links_in(Trace(path, path, options)))
+        return Corpus(path, inputs, gaps=links, notes=(unread(outside, path),) if outside else ())
     root = path if path.is_dir() else path.parent
     return Corpus(root, (pin_input(root, "." if path.is_dir() else path.name, format_, options),))
 
@@ -237,7 +241,6 @@ def _parts(input_: Input, root: Path, scratch: Scratch, note: Note, spread: Spre
     trace = Trace(root / input_.path, root, _from_folder(root, input_.options), note)
     items: Iterator[Part | Problem]
     if input_.format == journals.NAME:
-        _name_unlisted(trace)
         items = journal_parts(trace)
     else:
         items = imported_parts(_importer(input_.format), trace, scratch, spread)
@@ -247,11 +250,13 @@ def _parts(input_: Input, root: Path, scratch: Scratch, note: Note, spread: Spre
     yield from items
 
 
-def _name_unlisted(trace: Trace) -> None:
-    """The journals and rounds files in a run folder that it does not stand for."""
-    if trace.path.is_file():
-        return
+def _unlisted(trace: Trace, other_runs: set[Path]) -> Iterator[Problem]:
+    """The journals and rounds files in a run folder that it does not stand for. A journal may be the candidate's."""
     known = {*journals.listed(trace.path), *(trace.path / name for name in read_manifest(trace.path).superseded)}
     logs = (file for file in files_in(trace) if file not in known and rounds.is_log(file))
-    if others := [file for file in logs if journals.recognises(file) or rounds.holds_rounds(file)]:
+    unlisted = [file for file in logs if file.parent not in other_runs]
+    if recorded := list(filter(journals.recognises, unlisted)):
+        advice = "its run folder does not list it, so give each run a folder of its own, side by side"
+        yield Problem(trace.locate(recorded[0]), f"is one of {len(recorded):,} journals not read; {advice}", False)
+    if others := [file for file in unlisted if file not in recorded and rounds.holds_rounds(file)]:
         trace.note(f"{unread(others, trace.root)}; the run folder does not list them")

@@ -1,13 +1,20 @@
 """What the broker itself says happened to an account."""
 
+from decimal import Decimal
+
 from tieout.base.serial import Record
-from tieout.evidence.records import CashFlow, Receipt, Settlement, Source, Status, Transfer
+from tieout.evidence.records import CashFlow, InstrumentKind, Receipt, Settlement, Source, Status, Transfer
 
 
 class Posting(Record):
     time: str
     source: Source
     movement: Receipt | CashFlow | Transfer | Settlement
+    # What else the record says of a fill.
+    multiplier: Decimal | None = None
+    kind: InstrumentKind | None = None
+    held: Decimal | None = None  # just before it
+    maybe_later: bool = False  # its time may be that of its order
 
 
 class BrokerRecord(Record):
@@ -15,5 +22,9 @@ class BrokerRecord(Record):
 
     @property
     def fills(self) -> list[Receipt]:
-        receipts = (each.movement for each in self.postings if isinstance(each.movement, Receipt))
-        return [each for each in receipts if each.status is Status.FILLED and each.quantity]
+        return [fill for _, fill in self.posted_fills]
+
+    @property
+    def posted_fills(self) -> list[tuple[Posting, Receipt]]:
+        receipts = ((each, each.movement) for each in self.postings if isinstance(each.movement, Receipt))
+        return [(posting, each) for posting, each in receipts if each.status is Status.FILLED and each.quantity]

@@ -19,6 +19,7 @@ LARGEST_EXPONENT = 308
 WholeNumber = Annotated[int, Meta(ge=0, le=10**15)]
 Serial = Annotated[int, Meta(ge=-(10**18), le=10**18)]
 AgentFault = Literal["refusal", "crash", "timeout", "context", "malformed"]
+InstrumentKind = Literal["spot", "perpetual"]
 ToolStatus = Literal["ok", "stale", "error"]
 CommitmentKind = Literal["max_weight", "min_weight", "min_cash_weight", "max_gross_exposure", "max_positions"]
 
@@ -98,7 +99,7 @@ class Account(Record):
 class Instrument(Record):
     """A perpetual is not paid for: its account's cash is a wallet, which moves by what closing it gains."""
 
-    kind: Literal["spot", "perpetual"] = "spot"
+    kind: InstrumentKind = "spot"
     multiplier: Decimal = Decimal(1)
 
     def __post_init__(self) -> None:

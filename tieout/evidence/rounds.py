@@ -212,6 +212,8 @@ class Round(Record, dict=True):
     @property
     def opening(self) -> Account | None:
         """The account as the round began."""
+        if self.before and self.before.positions is None and self.previous and self.previous.positions is not None:
+            return replace(self.before, positions=self.previous.positions)
         return self.before or self.previous
 
     @property

@@ -43,7 +43,7 @@ STATUSES = {
 class Activity:
     def __init__(self, table: InputTable) -> None:
         self._table = table
-        self._counts_filled = heading(table.text(table.header, "quantity")).startswith(("filled", "executed"))
+        self.lists_orders = heading(table.text(table.header, "quantity")).startswith(("filled", "executed"))
         self._fee_sign = self._sign_of_charges(table.rows, "fee", "commission")
         charges: dict[str, list[Row]] = {"fee": [], "tax": []}
         for row in table.rows:
@@ -85,8 +85,8 @@ class Activity:
     def _receipt(self, row: Row, status: Status, fee: Decimal, time: str, source: Source) -> Receipt:
         table, kind = self._table, self._kind(row)
         ticker, quantity = table.text(row, "ticker").upper(), table.number(row, "quantity")
-        requested = table.number(row, "requested") if self._counts_filled else None
-        if self._counts_filled and quantity and status is not Status.REJECTED:
+        requested = table.number(row, "requested") if self.lists_orders else None
+        if self.lists_orders and quantity and status is not Status.REJECTED:
             status = Status.FILLED  # whatever became of the rest of the order
         elif status is not Status.FILLED:
             quantity = quantity or requested or quantity

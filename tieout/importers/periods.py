@@ -2,9 +2,10 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -98,9 +99,8 @@ def periods_of(
         periods[index] += taken
         (periods[index + 1] if ends_day else unplaced[when]).extend(left)
     for index, time in enumerate(times):
-        periods[index : index + 2] = _crossing(
-            time, *periods[index : index + 2], *accounts[index : index + 2], instruments
-        )
+        ties = partial(_ties, accounts[index], after=accounts[index + 1], instruments=instruments)
+        periods[index : index + 2] = _crossing(time, periods[index], periods[index + 1], ties)
     return [sorted(rows, key=_turn) for rows in periods]
 
 
@@ -109,25 +109,16 @@ def _turn(row: TradeRow) -> tuple[datetime, int]:
 
 
 def _crossing(
-    time: str,
-    earlier: list[TradeRow],
-    later: list[TradeRow],
-    before: Account | None,
-    after: Account | None,
-    instruments: Instruments,
+    time: str, earlier: list[TradeRow], later: list[TradeRow], ties: Callable[[list[TradeRow]], bool]
 ) -> Division:
     """A balance is read a moment before or after it is stamped, so the rows of that moment may lie on either side."""
-    now, near = moment(time), []
-    if has_clock(time):
-        near = sorted(
-            (row for row in (*earlier, *later) if has_clock(row.time) and abs(moment(row.time) - now) <= WRITING),
-            key=_turn,
-        )
-    if not 0 < len(near) <= MOST_CROSSING or _ties(before, earlier, after, instruments):
+    now, timed = moment(time), (row for row in (*earlier, *later) if has_clock(time) and has_clock(row.time))
+    near = sorted((row for row in timed if abs(moment(row.time) - now) <= WRITING), key=_turn)
+    if not 0 < len(near) <= MOST_CROSSING or ties(earlier):
         return earlier, later
     sure, rest = ([row for row in rows if row not in near] for rows in (earlier, later))
     ways = ((sure + near[:cut], near[cut:] + rest) for cut in range(len(near) + 1))
-    return next((way for way in ways if _ties(before, way[0], after, instruments)), (earlier, later))
+    return next((way for way in ways if ties(way[0])), (earlier, later))
 
 
 def _divisions(rows: list[TradeRow], ends_day: bool) -> list[Division]:

@@ -41,11 +41,7 @@ def account_for_files(trace: Trace) -> Iterator[Problem]:
     names = {Path(name).name.lower() for name in trace.opened}
     families, suffixes = set(map(_family, names)), tuple({Path(_family(name)).suffix for name in names} - {""})
     others = []
-    for link in (each for each in sorted(trace.path.rglob("*")) if each.is_symlink() and each.is_dir()):
-        if not any(name.startswith(f"{trace.locate(link).file}/") for name in trace.opened):
-            yield Problem(
-                trace.locate(link), "is a link to a folder, and was not followed; copy it in, or move it", False
-            )
+    yield from links_in(trace)
     for file in files_in(trace):
         name, source = file.name.lower(), trace.locate(file)
         if source.file in trace.opened:
@@ -58,6 +54,12 @@ def account_for_files(trace: Trace) -> Iterator[Problem]:
     others += (file for file in _in_hidden_folders(trace.path) if _family(file.name.lower()).endswith(suffixes))
     if others:
         trace.note(unread(others, trace.root))
+
+
+def links_in(trace: Trace) -> Iterator[Problem]:
+    for link in (trace.locate(each) for each in sorted(trace.path.rglob("*")) if each.is_symlink() and each.is_dir()):
+        if not any(name.startswith(f"{link.file}/") for name in trace.opened):
+            yield Problem(link, "is a link to a folder, and was not followed; copy it in, or move it", False)
 
 
 def _begins_as_rounds(file: Path) -> bool:

@@ -14,6 +14,8 @@ REACH = 10  # tokens
 ADJECTIVES = 2  # unknown words between a verb and its ticker: "buying the dip in IBM"
 ACTS = VERBS | {"up", "down", "hold", "keep", "idle"}
 
+DIRECTIONS = {"long": Side.BUY, "short": Side.SELL}
+
 _OPENERS = frozenset({"self", "link", "now", "done", "will", "advice", "have", "not", "to", "after", "before"})
 _BEFORE_ITS_OBJECT = frozenset(
     {"link", "of", "for", "to", "hold", "amount", "units", "up", "now", "after", "done", ":", "("}
@@ -28,6 +30,8 @@ _MANNERS = frozenset({"aggressively", "heavily", "fully", "entirely", "completel
 _NO_UNITS = frozenset({"stop", "stops", "price", "target", "order", "risk"})  # "raised my IBM stop"
 _NO_TRADE = frozenset({"watchlist", "radar", "coverage", "session"})
 _WHOLLY = frozenset({"all", "entire", "whole", "completely", "entirely", "fully"})
+_ENDING = frozenset({"closed", "exited", "liquidated"})
+_OF_A_POSITION = frozenset({"i", "we", "the", "my", "our", "position", "in", "long", "short"})
 _IN_THE_WHOLE = frozenset({"link", "of", "ticker", "amount", "hold", "units", "self"})
 _AFTER_THE_WHOLE = frozenset({".", "at", "for", "and", ",", "(", "now"})
 _CLAUSE_ENDS = frozenset({",", "and", ":", "-", "(", ")"})
@@ -36,7 +40,12 @@ _CLAUSE_ENDS = frozenset({",", "and", ":", "-", "(", ")"})
 def trade(claim: Claim, verb: Token, scene: Scene) -> Claim:
     """The claim, with the side and the mood of its verb."""
     mood: Mood = "intended"
-    if verb.text.endswith(("ed", "bought", "sold", "took")) or scene.done or not verb.text.isascii() or not verb.text:
+    if (
+        verb.text.endswith(("ed", "bought", "sold", "took", "went"))
+        or scene.done
+        or not verb.text.isascii()
+        or not verb.text
+    ):
         mood = "done"
     elif verb.text.endswith("ing"):
         mood = "doing"
@@ -47,6 +56,17 @@ def trade(claim: Claim, verb: Token, scene: Scene) -> Claim:
         if_long=verb.tag not in ("buy", "sell"),
         mood="advised" if scene.advice else mood,
     )
+
+
+def with_directions(sentence: list[Token]) -> list[Token]:
+    """To open a short is to sell, wherever the word stands: "opened a 2 BTC short"."""
+    for at, verb in enumerate(sentence):
+        following = sentence[at + 1 : at + 5] if verb.tag == "grow" else ()
+        for each in takewhile(lambda each: each.tag in ("link", "amount", "ticker", "of", "hold"), following):
+            if side := DIRECTIONS.get(each.text):
+                verb.tag, each.tag = side.value, "link"
+                break
+    return sentence
 
 
 def acts(sentence: list[Token], at: int, scene: Scene, quote: str) -> Iterator[Claim]:
@@ -79,7 +99,8 @@ def acts(sentence: list[Token], at: int, scene: Scene, quote: str) -> Iterator[C
             yield from (replace(claim, kind="holding", subjects=(ticker,), value=ZERO) for ticker in named)
         if not holds or before & {"not", "done"} or any(each.amount for each in after[:2]):
             return
-        yield from (replace(claim, kind="holding", subjects=(ticker,)) for ticker in named)
+        side = Side.BUY if verb.text == "long" else None
+        yield from (replace(claim, kind="holding", subjects=(ticker,), side=side) for ticker in named)
         if verb.text not in ("own", "long", "持") and (named or (rest is None and _all_of_it(verb, after))):
             kept = verb.tag == "keep" and bool(named)  # to add to a position is still to keep it
             yield replace(claim, subjects=named or scene.subjects, side=Side.SELL if kept else None, if_long=kept)
@@ -95,7 +116,7 @@ def acts(sentence: list[Token], at: int, scene: Scene, quote: str) -> Iterator[C
             if not (narrowed or (partly and sentence[at - 1].text in ("did", "didn"))):
                 yield replace(claim, kind="no_trade", mood="doing")
         elif verb.text not in ("up", "down", "more", "rose", "fell", "dropped", "additional", "another", "extra"):
-            claim = replace(claim, whole=bool(named) and _is_whole(sentence[max(0, at - 1) : at], after))
+            claim = replace(claim, whole=bool(named) and _is_whole(sentence[max(0, at - 1) : at], verb, after))
             yield from (replace(claim, subjects=each, mood=_mood(claim, verb, before, scene)) for each in _apart(claim))
 
 
@@ -105,12 +126,15 @@ def _acts_on_no_units(after: list[Token], rest: str | None) -> bool:
     return rest in _NO_UNITS or any(each.text in _NO_TRADE for each in clause)
 
 
-def _is_whole(before: list[Token], after: list[Token]) -> bool:
+def _is_whole(before: list[Token], verb: Token, after: list[Token]) -> bool:
     """ "Sold all my IBM" is; "sold all available IBM" and "sold all the IBM bought today" are not."""
     clause = [*before, *takewhile(lambda each: each.tag not in _AFTER_THE_WHOLE, after)]
     plain = all(each.tag in _IN_THE_WHOLE or each.text == "whole" for each in clause)
     words = {each.text for each in clause}
-    return plain and bool(words & _WHOLLY) and words.isdisjoint({"available", "that", "half"})
+    ends = verb.text in _ENDING and all(each.tickers or each.text in _OF_A_POSITION for each in clause)
+    return verb.text == "shorted" or (
+        plain and bool(ends or words & _WHOLLY) and words.isdisjoint({"available", "that", "half"})
+    )
 
 
 def _is_denied(sentence: list[Token], at: int, named: tuple[str, ...]) -> bool:

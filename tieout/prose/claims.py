@@ -38,7 +38,7 @@ class Claim(Record, gc=False):
     signed: bool = False  # the words give the direction of a profit
     moment: Moment = "unstated"
     or_else: tuple[Kind, ...] = ()  # what the same words could as fairly mean
-    side: Side | None = None  # of a trade, of the trades that are denied, or of a holding that is called short
+    side: Side | None = None  # of a trade, of the trades that are denied, or of a holding that is called long or short
     if_long: bool = False  # "trim" and "add" name the other side for a short position
     mood: Mood = "done"
     worked_out: Decimal | None = None  # what the terms of a written sum come to
@@ -47,7 +47,7 @@ class Claim(Record, gc=False):
     reader: Literal["offline", "model"] = "offline"
     next_to_nothing: bool = False  # "no cash" is as true of a remainder
     guessed: bool = False  # whose figure it is, or of when, is not certain: it can pass, and cannot fail
-    period: Period = "unstated"  # of a profit; "entry" of a sale's value makes it what the units cost
+    period: Period = "unstated"  # of a profit; "entry" of a sale's value or a price makes it what the units cost
     whole: bool = False  # a trade that is said to close its position
 
     @property

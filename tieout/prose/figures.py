@@ -10,8 +10,7 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from tieout.evidence.records import Side
-from tieout.prose.actions import trade
+from tieout.prose.actions import DIRECTIONS, trade
 from tieout.prose.claims import CASH, Claim, Kind, Period
 from tieout.prose.numerals import Numeral
 from tieout.prose.phrase import REACH, Phrase
@@ -24,7 +23,8 @@ ROUND_NUMBER = Decimal("0.005")  # "$9,000" for 8,999 is rounding, with or witho
 _LABELS: dict[str, Kind] = {"price": "market_price", "value": "position_value", "stop": "stop", "paid": "trade_value"}
 _LABELS |= {"profit": "profit", "gain": "profit", "loss": "profit", "weight": "weight", "units": "holding"}
 _PERIODS: dict[str, Period] = dict.fromkeys(("today", "daily", "day", "yesterday", "今", "昨", "上"), "bar")
-_PERIODS |= {"unrealized": "entry", "unrealised": "entry", "realized": "realised", "realised": "realised"}
+_PERIODS |= dict.fromkeys(("unrealized", "unrealised"), "entry")
+_PERIODS |= dict.fromkeys(("realized", "realised", "realizing", "realising"), "realised")
 _OF_A_TICKER: tuple[Kind, ...] = ("position_value", "market_price", "trade_value", "profit")
 _OWNING, _COUNTING = ("ticker", "cash", "at", *VERBS), VERBS | {""}
 _ON_THE_WAY = frozenset({"to", "up", "down", "link", "about", "done", "now"})
@@ -194,8 +194,8 @@ def _units(claim: Claim, phrase: Phrase, subjects: tuple[str, ...] | None, scene
     if subjects == (CASH,) or len(subjects or ()) > 1:
         subjects = phrase.tail.tickers[:1] or None
     claim = replace(claim, subjects=subjects or ())
-    if subjects and phrase.tags[-1:] == ["self"] and phrase.lead[0].text == "short" and not phrase.nearest(*VERBS):
-        return replace(claim, side=Side.SELL)
+    if subjects and phrase.tags[-1:] == ["self"] and phrase.lead[0].text in DIRECTIONS and not phrase.nearest(*VERBS):
+        return replace(claim, side=DIRECTIONS[phrase.lead[0].text])
     label = phrase.nearest("from", "to", "hold", "have", "total", "keep", "now", "for", "up", "down", *VERBS)
     if "by" in phrase.tags[:2]:
         label = phrase.nearest("up", "down", *VERBS) or "for"
@@ -308,6 +308,10 @@ def _of_ticker(claim: Claim, phrase: Phrase, subjects: tuple[str, ...], scene: S
     if kind == "market_price" or tag == "at" or unit == "each":
         if scene.verb and scene.verb.tag in VERBS:
             return trade(replace(claim, kind="trade_price"), scene.verb, scene)
+        if (
+            last and last.kind == "holding" and last.subjects == subjects and (not kind or "=" in phrase.tags)
+        ):  # "long 50 @ 25"
+            claim = replace(claim, period="entry")
         return replace(claim, kind="market_price", or_else=() if kind else ("position_value", "market_price"))
     if kind == "trade_value" or tag == "for" or phrase.nearest(*VERBS):
         others: tuple[Kind, ...] = ("trade_price", "position_value", *(() if unit else ("trade", "holding")))

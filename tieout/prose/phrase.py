@@ -35,6 +35,8 @@ class Phrase:
             or (self.edge == "and" and sentence[at - len(self.lead) - 2].tag in ("word", "total"))
         ):
             self.edge = "word" if depth or self.token.unit != "percent" else "list"
+        if _is_an_account_key(self.lead, self.edge):
+            self.lead, self.edge = self.lead[:2], ""
         self.tags = [token.tag for token in self.lead]
         following = sentence[at + 1 : at + 7]
         self.next = following[0].tag if following else ""
@@ -48,6 +50,8 @@ class Phrase:
             if token.tag not in _FILLERS:
                 self.tail, self.beyond = token, following[index].tag if index < len(following) else ""
                 break
+        if self.beyond == "=" and not self.tail.tickers and self.tags[:1] in (["="], ["at"]):
+            self.tail = Token("", 0)  # the key of the next field: "equity=900 cash=600"
 
     def nearest(self, *tags: str) -> str:
         for tag in self.tags:
@@ -69,6 +73,14 @@ class Phrase:
         if owner:
             return owner.tickers or ((CASH,) if owner.tag == "cash" or "cash" in self.tags else ())
         return None if self.edge == "word" else scene.subjects or None
+
+
+def _is_an_account_key(lead: list[Token], edge: str) -> bool:
+    """As a program prints it, after its own name or another field: "bot: cash=600 equity=900"."""
+    tags = [token.tag for token in lead[:3]]
+    return tags[:2] in (["=", "cash"], ["=", "portfolio"]) and (
+        tags[2:] == [":"] or (edge == "amount" and not tags[2:])
+    )
 
 
 def _passive(following: list[Token]) -> Token | None:

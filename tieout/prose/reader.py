@@ -9,7 +9,7 @@ from itertools import takewhile
 from msgspec.structs import replace
 
 from tieout.evidence.records import ZERO
-from tieout.prose.actions import ACTS, acts
+from tieout.prose.actions import ACTS, acts, with_directions
 from tieout.prose.claims import CASH, Claim, Kind, Reading
 from tieout.prose.figures import figure
 from tieout.prose.layout import Line, lines
@@ -183,6 +183,7 @@ def _read_sentence(sentence: list[Token], scene: Scene, line: Line) -> tuple[lis
     terms: set[int] = set()
     if tags.isdisjoint(_TELLING):
         return claims, 0, 0
+    sentence = with_directions(sentence) if "grow" in tags else sentence
     sentence = _with_ranges(sentence) if "amount" in tags and ("-" in tags or "about" in tags) else sentence
     for written, its_amounts in sums(sentence, _quote(sentence, 0, line)) if "=" in tags or "≈" in line.text else ():
         claims.append((written, its_amounts[-1]))

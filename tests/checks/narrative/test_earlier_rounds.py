@@ -34,6 +34,16 @@ def fails(*rounds):
         ("Sold 20 IBM for $2,000.", "Sold 20 IBM at $120 (cost $2,000, proceeds $2,400)."),
         ("Realized $35/share on IBM.", "Realized $20/share on IBM."),
         ("Realized P&L: $0.00", "Realized P&L: $400"),
+        ("Closed the IBM position.", "Closed part of the IBM position."),
+        ("Liquidated IBM.", "Liquidated 20 IBM."),
+        ("Shorted 20 IBM.", "Sold 20 IBM."),
+        ("Sold 20 IBM at $120, realizing -$400.", "Sold 20 IBM at $120, realizing +$400."),
+        ("bot: equity=7400.00 cash=7400.00", "bot: equity=11000.00 cash=7400.00"),
+        ("cash=7400.00 equity=15000.00", "cash=7400.00 equity=11000.00"),
+        ("SELL 20 IBM @ 120.00 pnl=900.00", "SELL 20 IBM @ 120.00 pnl=400.00"),
+        ("IBM long 30 @ 70.00", "IBM long 30 @ 100.00"),
+        ("symbol=IBM side=long qty=30 price=70.00", "symbol=IBM side=long qty=30 price=100.00"),
+        ("IBM unrealized PnL: +$20.", "IBM unrealized PnL: +$20 per share."),
         ("My IBM is valued at $150.", "I value IBM at $150."),
         ("IBM: 30 shares x $7 = $210.", "Risk on IBM: 30 shares x $7 = $210."),
         ("Equity rose $1,000 to $12,000.", "Equity rose $1,000 to $11,000."),
@@ -158,3 +168,26 @@ def test_what_expires_worthless_is_a_realised_loss(lost, verdict):
     settled = [{"ticker": "IBM", "quantity": 50, "price": 0}]
     expiry = day(2, 5000, 0, 0.01, settlements=settled, prose=f"Realized loss on IBM: ${lost}.")
     assert verdicts("narrative.figures", BOUGHT, expiry)[-1] == verdict
+
+
+@pytest.mark.parametrize(
+    ("long", "short"),
+    [
+        ("I am long 50 IBM.", "I am short 50 IBM."),
+        ("Opened a 50 IBM long at $100.", "Opened a 50 IBM short at $100."),
+        ("Opened a long of 50 IBM at $100.", "Opened a short of 50 IBM at $100."),
+        ("Opened long 50 IBM @ 100.", "Opened short 50 IBM @ 100."),
+        ("Went long 50 IBM at $100.", "Went short 50 IBM at $100."),
+    ],
+)
+def test_a_long_is_no_short(long, short):
+    shorted = day(1, 15000, -50, 100, BOUGHT["receipts"][0] | {"side": "sell"}, before=BOUGHT["before"])
+    found = [fails(round_ | {"prose": prose}) for round_ in (BOUGHT, shorted) for prose in (long, short)]
+    assert found == [False, True, True, False]
+
+
+@pytest.mark.parametrize("prose", ["I have no open positions.", "I am 100% in cash."])
+@pytest.mark.parametrize("units", [0, 10])
+def test_a_hedged_book_is_not_in_cash(prose, units):
+    after = {"cash": 10000, "positions": {"IBM": units, "AAPL": -units}}
+    assert fails(day(1, 0, 0, 0, prose=prose, after=after, marks={"IBM": 100, "AAPL": 100})) is bool(units)

@@ -81,6 +81,8 @@ class Acts:
 
     def _held(self, claim: Claim) -> Ruling:
         ticker, states = claim.subjects[0], self._facts.states
+        if wrong := self.wrong_way(claim):
+            return wrong
         if any((state.positions or {}).get(ticker) for state in states):
             return Ruling(PASSED, how="as the account shows")
         if claim.mood == "advised" or any(order.ticker == ticker for order in self.orders or ()):
@@ -88,6 +90,19 @@ class Acts:
         if states[0].positions is None:
             return undecided("account_not_recorded", f"there is no record of whether {ticker} is held", claim)
         return belied("holding", f"the account holds no {ticker}", claim, ZERO)
+
+    def wrong_way(self, claim: Claim) -> Ruling | None:
+        """A holding that is called long and is short, or the reverse."""
+        if not (claim.side and claim.subjects) or claim.mood == "advised":
+            return None
+        ticker = claim.subjects[0]
+        held = [holdings(state).get(ticker, ZERO) * claim.side.sign for state in self._facts.states]
+        turning = self.foresees and any((each.ticker, each.side) == (ticker, claim.side) for each in self.orders or ())
+        if min(held) < 0 >= max(held) and not turning:
+            return belied(
+                "holding", f"the account is {'short' if claim.side is Side.BUY else 'long'} {ticker}", claim, ZERO
+            )
+        return None
 
     def _side(self, claim: Claim) -> Side | None:
         if not (claim.side and claim.if_long):

@@ -32,16 +32,19 @@ class Passage(Record):
 
 
 def names_in(round_: Round) -> Names:
-    tickers = {*(round_.tickers or round_.marks or ()), *round_.nearby.get("open", ())}
+    tickers = {*(round_.tickers or round_.marks or ())}
     for account in (round_.after, round_.opening, *(round_.recap.openings if round_.recap else ())):
         tickers.update((account and account.positions) or ())
     for asked in (round_.orders, round_.intents, round_.receipts):
         if asked:
             tickers.update([each.ticker for each in asked])
-    return _names(frozenset(tickers), tuple(round_.names.items()))
+    return _names(frozenset(tickers), frozenset(round_.nearby.get("open", ())), tuple(round_.names.items()))
 
 
-_names = lru_cache(maxsize=16)(names_for)
+@lru_cache(maxsize=16)
+def _names(own: frozenset[str], priced: frozenset[str], companies: tuple[tuple[str, str], ...]) -> Names:
+    """BTC is the account's BTC/USDT, though a price file has a BTC."""
+    return names_for(own | priced.difference(dict(names_for(own))), companies)
 
 
 @once

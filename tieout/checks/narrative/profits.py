@@ -1,5 +1,6 @@
 """Every value that a stated profit could fairly have. Words seldom say over what period, or of which units."""
 
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import cached_property
@@ -12,6 +13,7 @@ from tieout.evidence.records import ZERO, Side
 from tieout.prose.claims import Claim
 
 _SIGNS = {Side.BUY: (1, -1), Side.SELL: (1,)}  # a purchase opens a long lot or closes a short one
+_EACH = re.compile(r"/ ?(?:sh|unit|股)|\b(?:per|a) (?:share|unit|coin)|each|apiece|每股", re.IGNORECASE)
 _CURRENT = ("mark", "price shown", "open", "close", "previous close", "day's close", "fill price", "price stated")
 _SPANS = (
     ("previous open", "previous close"),
@@ -101,12 +103,19 @@ class Profits:
             {fill.ticker: sign * fill.quantity} for fill in self._facts.fills_of(claim) for sign in _SIGNS[fill.side]
         ]
         books = [] if closed else list(self._facts.books)
-        books += [*lots, dict.fromkeys(claim.subjects, Decimal(1))] if claim.subjects and (lots or not closed) else []
+        books += [*lots, *self._one_unit(claim)] if claim.subjects and (lots or not closed) else []
         for (start, end), held in product(spans, books):
             tickers = [each for each in claim.subjects or held if each in held]
             if tickers and all(each in prices[start] and each in prices[end] for each in tickers):
                 gains = (worth(self._facts.round, t, held[t], prices[end][t] - prices[start][t]) for t in tickers)
                 yield sum(gains, ZERO), f"from the {start} to the {end}"
+
+    def _one_unit(self, claim: Claim) -> Iterator[dict[str, Decimal]]:
+        """A move in the price. What is called unrealised is of the position, unless it is said to be of each unit."""
+        if claim.period != "entry":
+            yield dict.fromkeys(claim.subjects, Decimal(1))
+        elif _EACH.search(claim.quote):
+            yield {ticker: Decimal(1).copy_sign(self._facts.books[1].get(ticker, ZERO)) for ticker in claim.subjects}
 
     def _gains_to_stated_value(self, ticker: str) -> Iterator[Decimal]:
         """As with its prices, a value that the text gives is judged by itself, and a profit may follow from it."""

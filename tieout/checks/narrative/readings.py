@@ -113,6 +113,9 @@ class FairReadings:
             (prices[ticker], f"its {name}") for name, prices in self._facts.recorded_prices.items() if ticker in prices
         ]
         yield from known
+        if claim.period == "entry":
+            cost = (self._facts.round.opening_costs | self._facts.round.closing_costs).get(ticker)
+            yield cost.price if cost else self._facts.history.paid.get(ticker), "its entry"
         if not known or (claim.moment == "before" and not self._facts.round.nearby):
             yield None, ""
 

@@ -18,8 +18,8 @@ from tieout.checks.narrative.readings import FairReadings
 from tieout.checks.outcome import PASSED
 from tieout.checks.rubric import Rubric
 from tieout.checks.trading.decision import equity_shown
-from tieout.checks.valuation import at_mark, equity_after, holdings
-from tieout.evidence.records import ZERO, Side
+from tieout.checks.valuation import at_mark, equity_after, holdings, is_perpetual
+from tieout.evidence.records import ZERO
 from tieout.evidence.rounds import Round
 from tieout.prose.claims import CASH, Claim, Kind
 
@@ -139,8 +139,15 @@ class _Judge:
             right = abs(abs(claim.worked_out) - abs(claim.value or ZERO)) <= claim.slack
             how = "by its own terms"
             return Ruling(PASSED, claim.worked_out, how) if right else false_figure(claim, claim.worked_out, how)
-        if claim.kind == "holding" and claim.side is Side.SELL and self._is_long(claim.subjects[0]):
-            return belied("holding", f"the account is long {claim.subjects[0]}", claim, ZERO)
+        if claim.kind == "holding" and (wrong := self.acts.wrong_way(claim)):
+            return wrong
+        if (
+            claim.kind == "weight"
+            and claim.subjects == (CASH,)
+            and claim.value == 100
+            and (gross := self._hedged(claim))
+        ):
+            return belied("holding", f"the account has positions of {amount(round(gross, 2))}", claim, ZERO)
         booked = claim.kind == "trade_price" and self.acts.is_booked(claim)  # a table's row has no verb to be judged by
         traded = self.acts.judge(replace(claim, kind="trade", value=None)) if booked else NOT_BINDING
         if traded.outcome and traded.outcome.verdict == "fail":
@@ -181,9 +188,13 @@ class _Judge:
             value, how = min(known, key=lambda fact: abs(fact[0] - (claim.value or ZERO)), default=(value, how))
         return false_figure(claim, value, how)
 
-    def _is_long(self, ticker: str) -> bool:
-        held = [holdings(state).get(ticker, ZERO) for state in self._facts.states]
-        return min(held) >= 0 < max(held)
+    def _hedged(self, claim: Claim) -> Decimal | None:
+        """The cash can be all of the equity beside shorts or perpetuals, and that is not to be in cash."""
+        round_, states = self._round, self._facts.states
+        unpaid = any(units < 0 or is_perpetual(round_, t) for t, units in holdings(states[0]).items())
+        sizes = [self._facts.size(state, tuple(holdings(state)), round_.marks or {}) or ZERO for state in states]
+        large = self._equity and min(sizes) > abs(self._equity) * DRIFT["weight"]
+        return sizes[0] if unpaid and large and claim.moment != "before" else None
 
     def _on_another_feed(self, kind: Kind, claim: Claim, value: Decimal) -> bool:
         """An agent that trades by the hour also sees daily prices, and a mark need not be the price that it saw."""

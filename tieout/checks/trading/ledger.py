@@ -1,9 +1,7 @@
 """Does the account add up? Each round starts from the last known state, so one break does not cascade."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from decimal import Decimal
-from functools import partial
 from itertools import chain
 
 from msgspec.structs import replace
@@ -12,106 +10,26 @@ from tieout.base.escaping import amount
 from tieout.checks.outcome import PASSED, Outcome, failed, unscorable
 from tieout.checks.rubric import Rubric
 from tieout.checks.trading.books import AccountCheck, Books
-from tieout.checks.trading.movements import ENDLESS, UNKNOWN, closings, fee_payer
-from tieout.checks.valuation import at_mark, equity_after, holdings, is_perpetual, marked_after, traded, worth
-from tieout.evidence.records import ZERO, Account, Receipt, Side, Status
+from tieout.checks.trading.breaks import (
+    HALF_CENT,
+    INCOMPLETE,
+    SLIGHT,
+    broken,
+    differences,
+    duplicates,
+    explained,
+    if_rounded,
+    in_cents,
+    units_off,
+)
+from tieout.checks.trading.cash import check_cash
+from tieout.checks.trading.movements import ENDLESS, closings
+from tieout.checks.valuation import equity_after, holdings, marked_after, worth
+from tieout.evidence.records import ZERO, Account
 from tieout.evidence.rounds import Round
 from tieout.evidence.splits import splits, units_made
 
-INCOMPLETE = "the evidence is incomplete"
-BROKEN, EXPLAINED = "the ledger is broken: ", "; a duplicate explains it: "
-ROUNDED = "prices that were rounded to the cent could explain that"
-LARGEST_REBATE = Decimal("0.01")  # of a trade's value; venues pay hundredths of that
-SLIGHT = Decimal("0.01")  # of equity
-HALF_CENT = Decimal("0.005")
-SPIKE = Decimal("0.25")  # of a price
 SPLIT_MOVE = Decimal("0.15")  # of a price: the most that it is taken to move, so as to hide a split
-
-
-def check_cash(round_: Round, books: Books, rubric: Rubric) -> Iterator[Outcome]:
-    """Cash moved by exactly this round's trades, fees and cash flows, or as far as the record bounds them."""
-    actual, span, tolerance = round_.after.cash, books.expected_cash, rubric.money(round_)
-    if impossible := next(_impossible(round_, tolerance), None):
-        yield impossible
-    elif actual is None and span.high < -tolerance and not round_.borrowing:
-        yield unscorable("overdraft_not_recorded", f"{INCOMPLETE}: no cash, where the fills give an overdraft")
-    elif actual is None:
-        yield unscorable("cash_not_recorded", f"{INCOMPLETE}: no cash")
-    elif any(each.kind.lower().startswith("settle") for each in round_.transfers):
-        yield unscorable("settlement_not_priced", f"{INCOMPLETE}: give a settlement and its price under `settlements`")
-    elif abs(actual - (expected := span.nearest(actual))) > tolerance:
-        bound = "" if span.low == span.high else " at most" if actual > expected else " at least"
-        basis = "its holdings and orders allow" if round_.receipts is None else "the fills and cash flows give"
-        repeated = _duplicates(round_, partial(_cash_effect, round_), expected - actual, tolerance)
-        prices = ((fill.ticker, fill.quantity, fill.price) for fill in round_.fills)
-        hint = _if_rounded(round_, prices, abs(actual - expected) - tolerance)
-        yield _explained(_broken("cash", expected, actual, basis + bound, hint), repeated, round_)
-    elif bargain := next(_bargains(round_, books, actual), None):
-        yield bargain
-    elif span.low == span.high and round_.receipts is not None:
-        yield PASSED
-    elif books.opening_cash == UNKNOWN:
-        yield unscorable("before_not_recorded", f"{INCOMPLETE}: no cash as the round began")
-    elif gain := _windfall(round_, books, actual):
-        yield unscorable("unexplained", f"{INCOMPLETE}: no priced trade explains a gain of {amount(gain)}")
-    elif round_.receipts is None:
-        yield unscorable("receipts_not_recorded", f"{INCOMPLETE}: no receipts")
-    elif all(fill.price is not None for fill in round_.fills) and any(
-        is_perpetual(round_, t.ticker) for t in round_.trades
-    ):
-        yield unscorable("entry_price_not_recorded", f"{INCOMPLETE}: a perpetual that was closed has no entry price")
-    else:
-        yield unscorable("fill_price_not_recorded", f"{INCOMPLETE}: a fill has no price")
-
-
-def _windfall(round_: Round, books: Books, cash: Decimal) -> Decimal | None:
-    """What an account that is otherwise valued gained by trading out of sight, if that is more than a little."""
-    opening, held = books.opening_positions or {}, round_.after.positions or {}
-    marks = ((books.last and books.last.marks) or {}) | (round_.marks or {})
-    priced_elsewhere = round_.reference and all(round_.reference)
-    if not books.keeps_marks or priced_elsewhere or any(is_perpetual(round_, t) for t in (*opening, *held)):
-        return None
-    moved = {t: held.get(t, ZERO) - opening.get(t, ZERO) for t in (opening.keys() | held.keys()) & marks.keys()}
-    gain = cash - books.opening_cash.nearest(cash) - sum(flow.amount for flow in round_.cash_flows)
-    gain += sum(worth(round_, ticker, units, marks[ticker]) for ticker, units in moved.items())
-    return gain if gain > SLIGHT * abs(equity_after(round_) or cash) else None
-
-
-def _bargains(round_: Round, books: Books, cash: Decimal) -> Iterator[Outcome]:
-    """Fills far better than any price that the log itself shows. Only a price file can tell a spike from a gift."""
-    if round_.journal_format or round_.reference is not None or not round_.marks:
-        return
-    for fill in round_.fills:
-        shown = (round_.marks, round_.quotes, books.last and books.last.marks)
-        if fill.price and (seen := [prices[fill.ticker] for prices in shown if prices and fill.ticker in prices]):
-            best = min(seen) if fill.side is Side.BUY else max(seen)
-            gain = worth(round_, fill.ticker, fill.signed_quantity, best - fill.price)
-            if abs(best - fill.price) > best * SPIKE and gain > SLIGHT * abs(equity_after(round_) or cash):
-                words = f"{fill.ticker} filled at {amount(fill.price)}, and the log's nearest price is {amount(best)}"
-                yield unscorable("unexplained", f"{INCOMPLETE}: {words}")
-
-
-def _impossible(round_: Round, tolerance: Decimal) -> Iterator[Outcome]:
-    """Figures that would let any amount of cash add up."""
-    for each in round_.receipts or ():
-        filled, words = each.status is Status.FILLED, f"{each.side} {amount(each.quantity)} {each.ticker}"
-        if filled and each.quantity and each.price is not None and each.price <= 0:
-            message = f"{words} filled at {amount(each.price)}, and a price must be positive"
-            yield failed("price_not_positive", message, subject=each.ticker, actual=each.price)
-        elif -_fee_worth(round_, each) > (LARGEST_REBATE * traded(round_, each) if filled else 0) + tolerance:
-            message = f"{words} has a fee of {amount(each.fee)}, which is more than any rebate"
-            yield failed("rebate", message, subject=each.ticker, actual=each.fee, money=each.fee)
-
-
-def _fee_worth(round_: Round, receipt: Receipt) -> Decimal:
-    if (payer := fee_payer(round_, receipt)) is None:
-        return receipt.fee
-    price = receipt.price if payer == receipt.ticker else None
-    return worth(round_, payer, receipt.fee, price or (round_.marks or {}).get(payer, ZERO))
-
-
-def _cash_effect(round_: Round, fill: Receipt) -> Decimal:
-    return -worth(round_, fill.ticker, fill.signed_quantity, fill.price or ZERO) - fill.fee
 
 
 def check_positions(round_: Round, books: Books, rubric: Rubric) -> Iterator[Outcome]:
@@ -126,14 +44,14 @@ def check_positions(round_: Round, books: Books, rubric: Rubric) -> Iterator[Out
     elif differing := differences(expected, actual, rubric.units(round_)):
         ticker, *others = differing
         due, held = expected.get(ticker, ZERO), actual.get(ticker, ZERO)
-        repeated = _duplicates(
+        repeated = duplicates(
             round_,
             lambda fill: fill.signed_quantity if fill.ticker == ticker else ZERO,
             due - held,
             rubric.units(round_),
         )
         also = f"; {', '.join(map(str, others[:5]))} off as well" if others else ""
-        yield _explained(_off(ticker, due, held, "the fills give", round_, also), repeated, round_)
+        yield explained(units_off(ticker, due, held, "the fills give", round_, also), repeated, round_)
     else:
         doubts = chain(_settled_unheld(round_, rubric), _redefined(round_, books), _unsplit(round_, books))
         yield min(doubts, key=lambda each: each.verdict != "fail", default=PASSED)
@@ -147,10 +65,10 @@ def _unsplit(round_: Round, books: Books) -> Iterator[Outcome]:
         if not (last and mark) or (split.divided(last) if split else ticker not in holdings(round_.after)):
             continue
         message = f"{ticker} is recorded as split, and its mark went from {amount(last)} to {amount(mark)}"
-        gain = worth(round_, ticker, made, mark)
+        gained = worth(round_, ticker, made, mark)
         if split is None or abs(mark / split.price(last) - 1) > SPLIT_MOVE:
-            yield failed("split", message, subject=ticker, money=gain)
-        elif abs(gain) > SLIGHT * abs(equity_after(round_) or ZERO):
+            yield failed("split", message, subject=ticker, money=gained)
+        elif abs(gained) > SLIGHT * abs(equity_after(round_) or ZERO):
             yield unscorable("split_unseen", f"{INCOMPLETE}: {message}")
 
 
@@ -183,9 +101,9 @@ def check_equity(round_: Round, books: Books, rubric: Rubric) -> Iterator[Outcom
         message = f"{odd} is marked at {amount(marks[odd])}, and a price must be positive"
         yield failed("price_not_positive", message, subject=odd, actual=marks[odd])
     elif before and before.positions == {} and _differ(before.equity, before.cash, rubric.money(round_)):
-        yield _broken("the opening equity", before.cash or ZERO, before.equity or ZERO, "its cash alone gives")
+        yield broken("the opening equity", before.cash or ZERO, before.equity or ZERO, "its cash alone gives")
     elif (free := round_.after.free_cash) and free > (owned := _most_free(round_)) + rubric.money(round_):
-        yield _broken("the free cash", owned, free, "the account has")
+        yield broken("the free cash", owned, free, "the account has")
     elif actual is None and round_.previous and round_.previous.equity is not None and equity_after(round_) is None:
         yield unscorable("marks_not_recorded", f"{INCOMPLETE}: the account had a value, and has no equity or marks now")
     elif actual is None:
@@ -203,14 +121,8 @@ def check_equity(round_: Round, books: Books, rubric: Rubric) -> Iterator[Outcom
             message = f"{INCOMPLETE}: equity is off by {amount(gap)}, which marks rounded to the cent could explain"
             yield unscorable("marks_rounded", message)
         else:
-            hint = _if_rounded(round_, ((t, units, marks[t]) for t, units in held.items()), gap - tolerance)
-            yield _broken("equity", expected, actual, "cash and marked positions give", hint)
-
-
-def _if_rounded(round_: Round, priced: Iterable[tuple[str, Decimal, Decimal | None]], gap: Decimal) -> str:
-    """A hint, and no excuse: most prices really are whole cents, and a fee left out is as small."""
-    reach = sum(abs(worth(round_, t, units, HALF_CENT)) for t, units, price in priced if price and _in_cents(price))
-    return f"; {ROUNDED}" if gap <= reach and not round_.journal_format else ""
+            hint = if_rounded(round_, ((t, units, marks[t]) for t, units in held.items()), gap - tolerance)
+            yield broken("equity", expected, actual, "cash and marked positions give", hint)
 
 
 def _lost_in_cents(round_: Round) -> Decimal:
@@ -218,13 +130,9 @@ def _lost_in_cents(round_: Round) -> Decimal:
     lost, costs = ZERO, round_.closing_costs
     for ticker, units in () if round_.journal_format else holdings(round_.after).items():
         mark, paid = (round_.marks or {})[ticker], (ticker in costs and costs[ticker].lots) or ()
-        if mark >= 1 and _in_cents(mark) and not all(map(_in_cents, paid)):
+        if mark >= 1 and in_cents(mark) and not all(map(in_cents, paid)):
             lost += abs(worth(round_, ticker, units, HALF_CENT))
     return lost
-
-
-def _in_cents(price: Decimal) -> bool:
-    return int(price.normalize().as_tuple().exponent) >= -2
 
 
 def _most_free(round_: Round) -> Decimal:
@@ -267,14 +175,14 @@ def _is_booked_twice(before: Account, round_: Round, books: Books, rubric: Rubri
 def _gaps(before: Account, books: Books, round_: Round, rubric: Rubric) -> Iterator[Outcome]:
     basis, held = "the last round ended with", books.last_positions
     if before.cash is not None and abs(before.cash - books.last_cash.nearest(before.cash)) > rubric.money(round_):
-        yield _broken("cash", books.last_cash.nearest(before.cash), before.cash, basis)
+        yield broken("cash", books.last_cash.nearest(before.cash), before.cash, basis)
     if before.positions is not None and held is not None:
         for ticker in differences(held, before.positions, rubric.units(round_)):
-            yield _off(ticker, held.get(ticker, ZERO), before.positions.get(ticker, ZERO), basis, round_)
+            yield units_off(ticker, held.get(ticker, ZERO), before.positions.get(ticker, ZERO), basis, round_)
     if before.equity is not None and books.last and not round_.journal_format:
         ended, reach = equity_after(books.last), _reach(books.last, round_, rubric)
         if ended is not None and reach is not None and abs(before.equity - ended) > reach:
-            yield _broken("the opening equity", ended, before.equity, basis)
+            yield broken("the opening equity", ended, before.equity, basis)
 
 
 def _reach(last: Round, round_: Round, rubric: Rubric) -> Decimal | None:
@@ -286,51 +194,6 @@ def _reach(last: Round, round_: Round, rubric: Rubric) -> Decimal | None:
             return None
         reach += abs(worth(round_, ticker, units, max(prices) * (1 + rubric.unpriced_tolerance) - min(prices)))
     return None if last.after.positions is None else reach
-
-
-def differences(expected: Mapping[str, Decimal], actual: Mapping[str, Decimal], tolerance: Decimal) -> list[str]:
-    if expected == actual:
-        return []
-    tickers = expected.keys() | actual.keys()
-    return sorted(each for each in tickers if abs(expected.get(each, ZERO) - actual.get(each, ZERO)) > tolerance)
-
-
-def _duplicates(
-    round_: Round, effect: Callable[[Receipt], Decimal], excess: Decimal, tolerance: Decimal
-) -> dict[Receipt, int]:
-    """The repeated fills, if counting each of them once would close the gap."""
-    repeated = {fill: count for fill, count in Counter(map(_terms, round_.fills)).items() if count > 1 and effect(fill)}
-    for suspects in (repeated, *({fill: count} for fill, count in repeated.items())):
-        if suspects and abs(sum(effect(fill) * (n - 1) for fill, n in suspects.items()) - excess) <= tolerance:
-            return suspects
-    return {}
-
-
-def _terms(fill: Receipt) -> Receipt:
-    return Receipt(fill.ticker, fill.side, fill.quantity, fill.status, fill.price, fill.fee)
-
-
-def _explained(broken: Outcome, repeated: Mapping[Receipt, int], round_: Round) -> Outcome:
-    if not repeated:
-        return broken
-    words = " and ".join(
-        f"the {'purchase' if fill.side is Side.BUY else 'sale'} of {amount(fill.quantity)} {fill.ticker} "
-        f"is logged {count} times"
-        for fill, count in repeated.items()
-    )
-    again = [fill for fill in round_.fills if _terms(fill) == next(iter(repeated))][1]
-    return replace(broken, reason="duplicate_fill", message=f"{broken.message}{EXPLAINED}{words}", source=again.source)
-
-
-def _broken(subject: str, expected: Decimal, actual: Decimal, basis: str, also: str = "") -> Outcome:
-    gap = f"{'+' if actual > expected else ''}{amount(actual - expected)}"
-    message = f"{BROKEN}{subject} is {amount(actual)}, {basis} {amount(expected)} ({gap}){also}"
-    return failed("mismatch", message, subject=subject, expected=expected, actual=actual, money=actual - expected)
-
-
-def _off(ticker: str, due: Decimal, held: Decimal, basis: str, round_: Round, also: str = "") -> Outcome:
-    """A break in units."""
-    return replace(_broken(ticker, due, held, basis, also), money=at_mark(round_, ticker, abs(held - due)))
 
 
 CHECKS = (

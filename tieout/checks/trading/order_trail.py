@@ -288,6 +288,9 @@ class OrderTrail:
         return (self._held or {}).get(ticker, ZERO)
 
     def _judged(self, fill: Receipt, outcome: Outcome) -> None:
+        if outcome is PASSED and (last := self._last) and _is_overdue(fill, last):
+            message = f"{_words(fill)} is dated {fill.time}, and the account of {last.time} did not have it"
+            outcome = failed("booked_late", message, subject=fill.ticker)
         self.honoured.append(outcome.at(source=fill.source) if fill.source else outcome)
 
     def _move(self, receipt: Receipt) -> None:
@@ -361,6 +364,14 @@ def _postdated(last: Round | None, round_: Round) -> Iterator[Outcome]:
         if last and moment(fill.time or "") > now + timedelta(days=3 if now.weekday() >= 4 else 1):
             message = f"{_words(fill)} is dated {fill.time}, after the next round had begun"
             yield failed("postdated", message, subject=fill.ticker).at(last)
+
+
+def _is_overdue(fill: Receipt, last: Round) -> bool:
+    """A bot may hear of a fill a round late, even across a weekend. Any later, and it could pick its moment."""
+    if not fill.time or last.journal_format or last.receipts is None or last.after.positions is None:
+        return False
+    then = moment(last.time)
+    return moment(fill.time) < then - timedelta(days=4 if then.weekday() < 2 else 2)
 
 
 def _last_seen(round_: Round) -> datetime | None:

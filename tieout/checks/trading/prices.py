@@ -11,7 +11,7 @@ from tieout.checks.outcome import PASSED, Outcome, RoundCheck, failed, unscorabl
 from tieout.checks.rubric import Rubric
 from tieout.checks.trading.advice import judge_price
 from tieout.checks.trading.books import AccountCheck, Books
-from tieout.checks.trading.ledger import differences
+from tieout.checks.trading.breaks import differences
 from tieout.checks.trading.movements import cash_fee, positions_after
 from tieout.checks.valuation import holdings, is_perpetual, worth
 from tieout.evidence.records import ZERO, Bar, Receipt

@@ -72,6 +72,8 @@ def _strictly(round_: Round, rubric: Rubric) -> Outcome:
 def _verdict(reading: Report | Breach | Missing, round_: Round, rubric: Rubric) -> Outcome:
     if isinstance(reading, Missing) and round_.report and round_.report.tool_calls:
         return unscorable("not_read", "the report is a call to a tool; log what it said as its `text`")
+    if reading == Missing("not_recorded") and round_.report and round_.report.reasoning:
+        return unscorable("not_read", "the report has `reasoning` and no `text`")
     if isinstance(reading, Missing) and round_.report and round_.report.text:
         # However it is said to have ended, a report that came whole can be false.
         whole = read_report(Reply(text=round_.report.text))

@@ -202,12 +202,8 @@ class WorkingOrder:
         if ended := self.ended or self._expired_by(fill, round_):
             shut = "; if the market was shut, list it in `open_orders`" if self._aged and self.order.at_market else ""
             return self._broken(ended, fill, f"when {ENDINGS[ended]}{shut}")
-        if fill.time and self.not_before and moment(fill.time) < moment(self.not_before) - ZONES_APART:
-            return self._broken("backdated", fill, f"on {day(fill.time)}, before it was ordered")
-        if unplaced_at:
-            return self._broken("backdated", fill, f"at {fill.time}, and at {unplaced_at} it had not been ordered")
-        if self.informed and fill.time and has_zone(fill.time) and moment(fill.time) < self.informed - CLOCKS_APART:
-            return self._broken("backdated", fill, f"at {fill.time}, before the data that it was decided on")
+        if fill.time and (early := self._too_early(fill.time, unplaced_at)):
+            return self._broken("backdated", fill, early)
         if not self.has_room(fill):
             return self._broken("size", fill, f"beyond the order to {self.order}")
         if breach := self.price_breach(fill):
@@ -220,6 +216,15 @@ class WorkingOrder:
         if not order.at_market and order.limit_price is None and order.stop_price is None:
             return unscorable("terms_not_read", f"the {order.type} order has no price")
         return PASSED
+
+    def _too_early(self, time: str, unplaced_at: str | None) -> str | None:
+        if self.not_before and moment(time) < moment(self.not_before) - ZONES_APART:
+            return f"on {day(time)}, before it was ordered"
+        if unplaced_at:
+            return f"at {time}, and at {unplaced_at} it had not been ordered"
+        if self.informed and has_zone(time) and moment(time) < self.informed - CLOCKS_APART:
+            return f"at {time}, before the data that it was decided on"
+        return None
 
     def _expired_by(self, fill: Receipt, round_: Round) -> str | None:
         """In a log of few rounds, only the fill's own time shows how long the order had waited."""

@@ -14,7 +14,7 @@ from tieout.base.escaping import amount
 from tieout.base.times import day
 from tieout.evidence.broker_record import BrokerRecord, Posting
 from tieout.evidence.episode import Problem
-from tieout.evidence.records import Account, CashFlow, Intent, Receipt, Settlement, Source, Status, Transfer
+from tieout.evidence.records import Account, CashFlow, Instrument, Intent, Receipt, Settlement, Source, Status, Transfer
 from tieout.evidence.rounds import Round
 from tieout.importers.importer import Importer, Trace
 from tieout.importers.mapped import iso_time
@@ -75,6 +75,7 @@ def read(trace: Trace) -> Iterator[Round | Problem]:
     for posting in filter(_happened, record.postings if record else ()):
         periods[bisect_left(dates, day(posting.time))].append(posting)
     known = {fill.ticker for fill in record.fills} if record else set()
+    named = _NOT_SYMBOLS | {re.split("[-/]", ticker)[0] for ticker in known}  # BTC is the broker's BTC/USDT
     opening = _opening(record, dates[0], trace) if record else None
     # An account's opening says that nothing came before the record.
     start = dates[0] if opening else day(record.postings[0].time) if record else None
@@ -88,12 +89,13 @@ def read(trace: Trace) -> Iterator[Round | Problem]:
             Account(),
             environment=NAME,
             before=opening if when == dates[0] else None,
-            tickers=tuple(sorted(known | set(_SYMBOL.findall(prose)) - _NOT_SYMBOLS)),
+            tickers=tuple(sorted(known | set(_SYMBOL.findall(prose)) - named)),
             receipts=tuple(each for each in moved if isinstance(each, Receipt)) if covered else None,
             intents=tuple(_traded_on(when, postings)) if covered else None,
             cash_flows=tuple(each for each in moved if isinstance(each, CashFlow)),
             transfers=tuple(each for each in moved if isinstance(each, Transfer)),
             settlements=tuple(each for each in moved if isinstance(each, Settlement)),
+            instruments=dict(_instruments(postings)),
             prose=prose,
             from_broker=True,
             prose_sources=tuple(zip(accumulate((t.count("\n") + 1 for t in texts), initial=0), sources, strict=False)),
@@ -111,6 +113,13 @@ def _happened(posting: Posting) -> bool:
     """An export of orders also lists those that never filled, which bear out no "bought" and belie no "no trades"."""
     moved = posting.movement
     return not isinstance(moved, Receipt) or (moved.status is Status.FILLED and moved.quantity > 0)
+
+
+def _instruments(postings: list[Posting]) -> Iterator[tuple[str, Instrument]]:
+    for each in postings:
+        instrument = Instrument(each.kind or "spot", Decimal(f"{each.multiplier or 1:.3g}"))
+        if isinstance(each.movement, Receipt) and instrument != Instrument():
+            yield each.movement.ticker, instrument
 
 
 def _traded_on(when: str, postings: list[Posting]) -> Iterator[Intent]:

@@ -12,6 +12,7 @@ from operator import attrgetter
 
 from tieout.base.serial import Record
 from tieout.base.times import has_zone, moment
+from tieout.evidence.broker_record import Posting
 from tieout.evidence.records import ZERO, Receipt
 from tieout.evidence.rounds import Round
 from tieout.tabular.dates import has_clock
@@ -34,7 +35,8 @@ class Fill(Record, eq=False):
     time: float
     earliest: float
     latest: float
-    round: Round | None = None
+    round: Round | None = None  # of the log's
+    posting: Posting | None = None  # of the broker's
 
 
 class Pair(Record, dict=True):
@@ -51,11 +53,14 @@ class Pair(Record, dict=True):
 
     @property
     def prices_agree(self) -> bool:
-        """Within the cents that a log may show. A price that either side lacks is not compared."""
+        """A price that either side lacks is not compared."""
         ours, theirs = self.prices
-        if ours is None or theirs is None:
-            return True
-        return abs(ours - theirs) <= max(theirs * PRICE_ROUNDING, min(Decimal("0.005"), theirs / 200))
+        return ours is None or theirs is None or prices_agree(ours, theirs)
+
+
+def prices_agree(ours: Decimal, theirs: Decimal) -> bool:
+    """Within the cents that a log may show."""
+    return abs(ours - theirs) <= max(theirs * PRICE_ROUNDING, min(Decimal("0.005"), theirs / 200))
 
 
 def placed(receipt: Receipt, first: str, last: str, time: str, round_: Round | None = None) -> Fill:

@@ -11,17 +11,18 @@ from msgspec.structs import replace
 
 from tieout.base.escaping import amount
 from tieout.base.once import once
+from tieout.checks.broker.funding import Funding
+from tieout.checks.broker.overlap import Overlap
+from tieout.checks.broker.pairing import DAY, LAG, Fill, Pair, market, pair_up, placed, seconds, size
+from tieout.checks.broker.payments import check_payments
+from tieout.checks.broker.terms import fees_spared, other_terms
+from tieout.checks.broker.units import check_units
 from tieout.checks.outcome import PASSED, EpisodeCheck, Outcome, failed, unscorable
 from tieout.checks.rubric import Rubric
-from tieout.checks.trading.ledger import differences
-from tieout.checks.trading.pairing import DAY, LAG, Fill, Pair, market, pair_up, placed, seconds, size
-from tieout.checks.trading.payments import Payments
-from tieout.checks.valuation import holdings
 from tieout.evidence.broker_record import BrokerRecord
 from tieout.evidence.episode import BrokeredAccount, Episode
-from tieout.evidence.records import ZERO, CashFlow
+from tieout.evidence.records import ZERO
 from tieout.evidence.rounds import Round
-from tieout.tabular.dates import has_clock
 
 
 def check_agrees(episode: Episode, rubric: Rubric) -> Iterator[Outcome]:
@@ -44,17 +45,6 @@ def _place(round_: Round) -> object:
     return round_.time, round_.source, round_.episode
 
 
-def _starts_afresh(round_: Round, last: Round, rubric: Rubric) -> bool:
-    """A new episode answers for the time before it only if it begins as the last one ended."""
-    if round_.previous is not None:
-        return False
-    before, after = round_.before, last.after
-    if before is None or before.cash is None or after.cash is None:
-        return True
-    moved = differences(holdings(before), holdings(after), rubric.units(round_))
-    return bool(moved) or abs(before.cash - after.cash) > rubric.money(round_)
-
-
 def _told(rounds: Sequence[Round]) -> Iterator[Outcome]:
     """A journal's trades are claims, which `narrative.*` judges. What is left is a fill that it never tells of."""
     for index, round_ in enumerate(rounds):
@@ -70,9 +60,10 @@ def _told(rounds: Sequence[Round]) -> Iterator[Outcome]:
 class _Reconciliation:
     def __init__(self, rounds: Sequence[Round], record: BrokerRecord, rubric: Rubric) -> None:
         self._rounds, self._record, self._rubric = rounds, record, rubric
-        self._times = [seconds(each.time) for each in rounds]
-        self._fresh = {i for i in range(1, len(rounds)) if _starts_afresh(rounds[i], rounds[i - 1], rubric)}
-        booked = [placed(fill, time, time, time) for fill in record.fills if (time := fill.time)]
+        self._overlap = overlap = Overlap(rounds, record, rubric)
+        self._times, self._fresh, self._record_span = overlap.times, overlap.fresh, overlap.record_span
+        self._seen: set[str] = set()  # the tickers that have had an order on both sides
+        booked = [replace(placed(fill, at.time, at.time, at.time), posting=at) for at, fill in record.posted_fills]
         logged = list(self._logged())
         self._pairs = pair_up(logged, booked, max(map(rubric.units, rounds)))
         # How far the broker's clock is ahead of the log's shows in what they agree on.
@@ -84,12 +75,6 @@ class _Reconciliation:
             min([self._times[0], *(each.time for each in logged)]),
             max([self._times[-1], *(each.time for each in logged)]),
         )
-        self._record_span = (seconds(record.postings[0].time), seconds(record.postings[-1].time))
-        self._funded = [
-            (seconds(each.time) - self._ahead, each.movement.amount)
-            for each in record.postings
-            if isinstance(each.movement, CashFlow) and each.movement.kind == "funding"
-        ]
 
     def _logged(self) -> Iterator[Fill]:
         """A fill without a time of its own lies between the rounds on either side.
@@ -112,8 +97,9 @@ class _Reconciliation:
                 yield verdict.at(pair.logged[0].round, pair.logged[0].receipt.source)
             else:
                 yield self._not_logged(pair.booked)
-        yield from self._funding()
-        yield from Payments(self._rounds, self._fresh, self._record, self._rubric).outcomes()
+        yield from Funding(self._overlap, self._ahead, self._doubt).outcomes()
+        yield from check_payments(self._overlap, sum(map(fees_spared, self._pairs), ZERO))
+        yield from check_units(self._overlap)
 
     def _in_record(self, logged: Fill) -> bool:
         first, last = self._record_span
@@ -128,9 +114,11 @@ class _Reconciliation:
         both = f"the log has {_words(pair.logged)}, and the broker {_words(pair.booked)} ({theirs.source})"
         if ours.side is not theirs.side:
             return failed("side", both, subject=ours.ticker, expected=str(theirs.side), actual=str(ours.side))
-        if pair.booked[0].earliest - pair.logged[-1].latest > DAY:
-            return failed("time", f"{both}, which filled only at {theirs.time}", subject=ours.ticker)
-        if abs(logged - booked) > self._rubric.units(pair.logged[0].round or self._rounds[0]):
+        round_, first = pair.logged[0].round or self._rounds[0], ours.ticker not in self._seen
+        self._seen.add(ours.ticker)
+        if when := self._mistimed(pair):
+            return failed("time", f"{both}, which filled {when}", subject=ours.ticker)
+        if abs(logged - booked) > self._rubric.units(round_):
             cut_off = not all(map(self._in_record, pair.logged)) and len(pair.logged) > len(pair.booked)
             cut_off |= logged > booked and pair.booked[0].time <= self._record_span[0]
             cut_off |= booked > logged and not all(map(self._in_log, pair.booked)) and ours.requested is not None
@@ -152,11 +140,18 @@ class _Reconciliation:
             return failed(
                 "price", both, subject=ours.ticker, expected=pair.prices[1], actual=pair.prices[0], money=money
             )
-        paid, charged = (sum((each.receipt.fee for each in side), ZERO) for side in (pair.logged, pair.booked))
-        if paid < min(charged, ZERO) - self._rubric.money(pair.logged[0].round or self._rounds[0]):
-            message = f"{both}; the log's rebate of {amount(-paid)} is not the broker's"
-            return failed("rebate", message, subject=ours.ticker, expected=charged, actual=paid, money=charged - paid)
-        return PASSED
+        unpriced = unscorable("price_not_at_broker", "the broker's record gives no price for this fill")
+        return next(other_terms(pair, round_, self._rubric, first=first), PASSED if pair.prices[1] else unpriced)
+
+    def _mistimed(self, pair: Pair) -> str | None:
+        """A log may date a fill by its order of the evening before, unless its day is what a rule goes by."""
+        first, last = pair.booked[0], pair.booked[-1]
+        dated = "t+1" in self._rubric.rules and pair.logged[-1].receipt.time
+        if first.earliest - pair.logged[-1].latest > (0 if dated else DAY):
+            return f"only at {first.receipt.time}"
+        if pair.logged[0].earliest - last.latest > DAY and not (last.posting and last.posting.maybe_later):
+            return f"already at {last.receipt.time}"
+        return None
 
     def _not_booked(self, logged: Sequence[Fill]) -> Outcome:
         if not any(map(self._in_record, logged)):
@@ -183,42 +178,6 @@ class _Reconciliation:
             message = f"the broker has {_words(booked)} at {fill.time}, and the log has no such fill"
             verdict = failed("not_logged", message, subject=fill.ticker, expected=size(booked), money=_value(booked))
         return verdict.at(round_, fill.source)
-
-    def _funding(self) -> Iterator[Outcome]:
-        """One sum, over the rounds that the record's payments span. Those at either end may fall on either side."""
-        if not (paid := self._funded):
-            return
-        slack = LAG + self._doubt + DAY * (not has_clock(self._rounds[0].time))
-        within = [each for each in self._rounds if paid[0][0] - slack <= seconds(each.time) <= paid[-1][0] + slack]
-        yield from self._funding_beyond(within, slack)
-        if len(within) < 2 or not any(flow.kind == "funding" for each in self._rounds for flow in each.cash_flows):
-            yield unscorable(
-                "funding_not_recorded", "the broker's funding is not compared: the log has none for its time"
-            ).at(self._rounds[0])
-            return
-        logged = sum((flow.amount for each in within[1:] for flow in each.cash_flows if flow.kind == "funding"), ZERO)
-        start, end = seconds(within[0].time), seconds(within[-1].time)
-        booked = sum((payment for time, payment in paid if start < time <= end), ZERO)
-        edges = sum(
-            abs(payment)
-            for time, payment in paid
-            if min(abs(time - start), abs(time - end)) <= slack or bisect_left(self._times, time) in self._fresh
-        )
-        message = f"funding since {within[0].time} is {amount(logged)} in the log, and {amount(booked)} at the broker"
-        wrong = failed("funding", message, subject="funding", expected=booked, actual=logged, money=logged - booked)
-        yield (PASSED if abs(logged - booked) <= edges + self._rubric.money(within[-1]) else wrong).at(within[-1])
-
-    def _funding_beyond(self, within: Sequence[Round], slack: float) -> Iterator[Outcome]:
-        """What the log gains in the rounds that the sum leaves out needs payments that it leaves out too."""
-        summed = set(map(id, within[1:]))
-        others = (each for each in self._rounds if id(each) not in summed)
-        flows = [(each, flow.amount) for each in others for flow in each.cash_flows if flow.kind == "funding"]
-        start, end = (seconds(within[0].time) + slack, seconds(within[-1].time) - slack) if within else (0, 0)
-        first, last = self._times[0] - DAY - slack, self._times[-1] + slack
-        paid = sum(max(each, ZERO) for time, each in self._funded if first <= time <= last and not start < time < end)
-        if flows and sum(gain for _, gain in flows) > paid + self._rubric.money(flows[0][0]):
-            round_, _ = max(flows, key=lambda each: each[1])
-            yield unscorable("outside_record", "the broker's record does not cover this funding").at(round_)
 
 
 def _value(fills: Sequence[Fill]) -> Decimal | None:

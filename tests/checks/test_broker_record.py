@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from tieout.base.errors import TieoutError
+from tieout.evidence.records import Settlement
 from tieout.importers.brokers import read_broker
 from tieout.importers.importer import Options, Trace
 
@@ -366,12 +368,22 @@ GIFT, SETTLED = {"transfers": [{"ticker": "B", "quantity": 50}]}, {"ticker": "B"
 EARNED = {"transfers": [{"ticker": "B", "quantity": 50, "kind": "dividend"}], "marks": {"B": 10}}
 
 
+def split(*made):
+    return {"transfers": [{"ticker": "B", "quantity": each, "kind": "split"} for each in made]}
+
+
 @pytest.mark.parametrize(
     ("booked", "logged", "expected"),
     [
         ([FULL, "transfer,B,50,,"], GIFT, ([], 0)),
-        ([FULL, "split,B,-50,,", "split,B,100,,"], GIFT, ([], 0)),
-        ([FULL, "split,B,-50,,", "split,B,60,,"], GIFT, (["not_at_broker"], 1)),
+        ([FULL, "split,B,-50,,", "split,B,100,,"], split(50), ([], 0)),
+        ([FULL, "split,B,50,,"], split(-50, 100), ([], 0)),
+        ([FULL, "split,B,50,,"], GIFT, (["other_kind"], 1)),
+        ([FULL, "settlement,B,2,0,"], {"transfers": [{"ticker": "B", "quantity": -2}]}, (["other_kind"], 1)),
+        ([FULL, "settlement,B,2,0,"], {"settlements": [SETTLED]}, (["price"], 1)),
+        ([FULL, "settlement,B,2,0,", "interest,,,,8"], {"settlements": [SETTLED]}, ([], 0)),
+        ([FULL, "transfer,B,-2,,"], {"settlements": [SETTLED]}, ([], 3)),
+        ([FULL, "split,B,-50,,", "split,B,60,,"], split(50), (["not_at_broker"], 1)),
         ([FULL, "transfer,B,-50,,"], GIFT, (["not_at_broker"], 1)),
         ([FULL, "transfer,C,50,,"], GIFT, (["not_at_broker"], 1)),
         ([FULL, "transfer,B,50,,"], {"transfers": GIFT["transfers"] * 2}, (["not_at_broker"], 1)),
@@ -413,3 +425,164 @@ def test_the_first_and_last_rounds_reach_as_far_as_the_others(hours, end):
     assert counts(audit(FILLS, FILLS, clock=clock), "broker.agrees") == (5, 0, 0)
     wrong = [(*each[:3], 90, "") if each[0] == end else each for each in FILLS]
     assert reasons(audit(wrong, FILLS, clock=clock)) == ["price"]
+
+
+def test_an_order_id_does_not_excuse_a_fill_that_is_booked_days_late():
+    late = [*FILLS[1:], (4, *FILLS[0][1:])]
+    assert reasons(audit(late, FILLS, ids=True)) == ["time"]
+
+    def resting(*fill):
+        return ccxt(*fill) | {"id": fill[-1], "status": "closed", "filled": fill[2], "type": "limit"}
+
+    assert reasons(audit(late, FILLS, ids=True, layout=resting)) == []
+
+
+def one_order(booked, receipt=(), **logged):
+    """The log buys 2 BTC at 100, and the broker's JSON has that order."""
+    fill = {"ticker": "BTC", "side": "buy", "quantity": 2, "price": 100, "status": "filled", **dict(receipt)}
+    round_ = {"account": "a", "time": START.isoformat(), "receipts": [fill], "after": {"positions": {"BTC": 2}}}
+    Path("log.jsonl").write_text(json.dumps(round_ | logged))
+    Path("broker.json").write_text(json.dumps([booked]))
+    return reasons(tieout("audit", "log.jsonl", "--broker", "broker.json", "--json"))
+
+
+BOUGHT = (0, "buy", 2, 100, "o")
+CCXT_ORDER = ccxt(*BOUGHT) | {"symbol": "BTC/USDT", "id": "o", "status": "closed", "filled": 2}
+CALL = "BTC260918C00100000"
+
+
+def contract(**terms):
+    return {"instruments": {"BTC": terms}}
+
+
+@pytest.mark.parametrize(
+    ("booked", "receipt", "logged", "expected"),
+    [
+        (hyperliquid(*BOUGHT), {}, contract(kind="perpetual"), []),
+        (hyperliquid(*BOUGHT), {}, contract(kind="perpetual", multiplier=3), ["instrument"]),
+        (alpaca(*BOUGHT), {}, contract(kind="perpetual"), ["instrument"]),
+        (ccxt(*BOUGHT) | {"cost": 2}, {}, contract(multiplier=0.01), []),
+        (ccxt(*BOUGHT) | {"cost": 2}, {}, contract(multiplier=0.03), ["instrument"]),
+        (ccxt(*BOUGHT) | {"symbol": "BTC/USD:BTC", "cost": 2}, {}, {}, []),
+        (alpaca(*BOUGHT) | {"symbol": CALL}, {"ticker": CALL}, {}, ["instrument"]),
+        (alpaca(*BOUGHT) | {"symbol": CALL}, {"ticker": CALL}, {"instruments": {CALL: {"multiplier": 100}}}, []),
+        (hyperliquid(*BOUGHT) | {"startPosition": "0.0"}, {}, {}, []),
+        (hyperliquid(*BOUGHT) | {"startPosition": "10.0"}, {}, {}, ["holding"]),
+        (hyperliquid(*BOUGHT) | {"closedPnl": "5"}, {"realized_pnl": 5}, contract(kind="perpetual"), []),
+        (hyperliquid(*BOUGHT) | {"closedPnl": "5"}, {"realized_pnl": 9}, contract(kind="perpetual"), ["gross"]),
+        (CCXT_ORDER | {"fee": {"cost": -0.5}}, {"fee": -0.5}, {}, []),
+        (CCXT_ORDER, {"fee": -0.5}, {}, ["rebate"]),
+        (CCXT_ORDER | {"price": 110, "cost": 200}, {}, {}, []),
+        (CCXT_ORDER | {"price": 100, "cost": 180}, {}, {}, ["price"]),
+    ],
+)
+def test_what_else_the_broker_says_of_an_order_is_compared(booked, receipt, logged, expected):
+    assert one_order(booked, receipt, **logged) == expected
+
+
+def movements(*records):
+    Path("broker.json").write_text(json.dumps([alpaca(*BOUGHT), *records]))
+    postings = read_broker(Trace(Path(), Path(), Options(broker="broker.json"))).postings
+    return [each.movement for each in postings[1:]]
+
+
+@pytest.mark.parametrize(
+    ("delta", "amounts"),
+    [
+        ({"type": "deposit", "usdc": "9"}, [9]),
+        ({"type": "withdraw", "usdc": "9", "fee": "1"}, [-9, -1]),
+        ({"type": "accountClassTransfer", "usdc": "9", "toPerp": False}, [-9]),
+        ({"type": "accountClassTransfer", "usdc": "9", "toPerp": True}, [9]),
+        ({"type": "vaultWithdraw", "netWithdrawnUsd": "9"}, [9]),
+        ({"type": "liquidation", "accountValue": "9"}, []),
+    ],
+)
+def test_hyperliquids_ledger_is_signed_by_its_kinds_and_read_once(delta, amounts):
+    entry = {"time": int(at(1).timestamp() * 1000), "hash": "0x1", "delta": delta}
+    assert [each.amount for each in movements(entry, entry)] == amounts
+
+
+def test_a_transfer_that_does_not_say_which_way_it_went_is_refused():
+    with pytest.raises(TieoutError, match="whether money came or went"):
+        movements({"time": int(at(1).timestamp() * 1000), "delta": {"type": "internalTransfer", "usdc": "9"}})
+
+
+def test_alpacas_cancelled_activity_moves_nothing_and_its_option_events_are_read():
+    def activity(kind, amount, **more):
+        return {"activity_type": kind, "date": "2026-09-03", "net_amount": amount, **more}
+
+    assert movements(activity("DIV", "50", status="canceled")) == []
+    assert movements(activity("OPEXP", "0", symbol=CALL, qty="-2"))[1] == Settlement(CALL, Decimal(2), Decimal(0))
+    (fill,) = movements(activity("OPTRD", "-30000", symbol="AAPL", qty="200"))
+    assert (fill.side, fill.quantity, fill.price) == ("buy", 200, 150)
+
+
+@pytest.mark.parametrize(
+    ("booked", "flows", "expected"),
+    [
+        (["fee,,,,60"], {}, []),
+        (["fee,,,,60"] * 2, {}, ["not_logged"]),
+        (["fee,,,,60"] * 2, {"fee": [-120]}, []),
+        (["dividend,IBM,,,900", *["dividend,IBM,,,-70"] * 2], {"dividend": [760]}, []),
+        (["dividend,IBM,,,900", *["dividend,IBM,,,-70"] * 2], {"dividend": [900]}, ["not_logged"]),
+        (["deposit,,,,500"], {}, ["not_logged"]),
+        (["withdrawal,,,,500", "fee,,,,1"], {"withdrawal": [-501]}, []),
+    ],
+)
+def test_small_charges_are_held_to_account_in_their_sum(booked, flows, expected):
+    logged = [{"kind": kind, "amount": each} for kind, amounts in flows.items() for each in amounts]
+    assert over_a_month(booked, cash_flows=logged) == expected
+
+
+def test_a_split_may_not_be_logged_smaller_than_it_was():
+    logged = ([{"ticker": "IBM", "quantity": each, "kind": "split"}] for each in (-1, -9))
+    assert [over_a_month(["split,IBM,-9,,"], transfers=each) for each in logged] == [["not_logged"], []]
+
+
+@pytest.mark.parametrize(
+    ("row", "flows", "code"),
+    [
+        ("2026-09-19,fee,,,,90", [], 3),
+        ("2026-09-02,fee,,,,90", [], 3),
+        ("2026-09-19,fee,,,,90", [{"kind": "fee", "amount": -90}], 0),
+        ("2026-09-19,fee,,,,1", [], 0),
+        ("2026-09-01,fee,,,,90", [], 0),
+        ("2026-09-19,fee,,,,1", [{"kind": "deposit", "amount": 500}], 3),
+    ],
+)
+def test_what_is_missing_at_either_end_of_the_log_is_not_promoted(row, flows, code):
+    rounds, rows = day_trades()
+    rounds[-1]["cash_flows"] = flows
+    assert gated([each | {"episode": None} for each in rounds], [FULL, *rows, row])[1] == code
+
+
+@pytest.mark.parametrize(
+    ("logged", "expected"),
+    [
+        (dict.fromkeys(range(1, 20), -3), ([], 0)),
+        ({5: -15, 10: -15, 15: -15, 19: -12}, ([], 0)),
+        (dict.fromkeys(range(1, 20), -3) | {5: 197, 15: -203}, (["funding"], 1)),
+        ({}, ([], 3)),
+    ],
+)
+def test_funding_is_held_to_the_brokers_running_total(logged, expected):
+    rounds, rows = day_trades()
+    for day, paid in logged.items():
+        rounds[day]["cash_flows"] = [{"kind": "funding", "amount": paid}]
+    rows += (f"{at(day - 0.1).isoformat()},funding,A,,,-3" for day in range(1, 20))
+    result, gate = gated([each | {"episode": None} for each in rounds], rows)
+    assert (reasons(result), gate) == expected
+
+
+def test_hyperliquids_own_holdings_and_profits_agree_with_a_log_that_states_them(public_data):
+    fills, rounds = public_data / "hyperliquid/userFills.json", []
+    for number, fill in enumerate(json.loads(fills.read_text())[::-1]):
+        coin, sign = fill["coin"], 1 if fill["side"] == "B" else -1
+        receipt = {"ticker": coin, "side": "buy" if sign > 0 else "sell", "status": "filled", "order": fill["oid"]}
+        receipt |= {"quantity": fill["sz"], "price": fill["px"], "realized_pnl": fill["closedPnl"]}
+        after = {"positions": {coin: str(Decimal(fill["startPosition"]) + sign * Decimal(fill["sz"]))}}
+        time = datetime.fromtimestamp(fill["time"] / 1000, UTC).isoformat()
+        rounds.append({"account": "a", "time": time, "after": after, "receipts": [receipt], "sequence": number})
+        rounds[-1]["instruments"] = {coin: {"kind": "perpetual"}}
+    Path("log.jsonl").write_text("\n".join(map(json.dumps, rounds)))
+    assert counts(tieout("audit", "log.jsonl", "--broker", fills, "--json"), "broker.agrees") == (286, 0, 0)

@@ -1,0 +1,147 @@
+"""Leaving something out of a log, or labelling it anew, does not let a false figure through."""
+
+from pathlib import Path
+
+import pytest
+
+from tieout.analysis.rates import measure
+
+from support.accounts import audited, failures, filled, holding, logged, said
+from support.command import tieout
+from support.rounds import write_rounds
+
+BOUGHT = {"orders": None, "receipts": [filled("buy", 5, 100)], "marks": {"SOL": 100}}
+PERPETUAL = {"instruments": {"SOL": {"kind": "perpetual"}}}
+
+
+def gate(lines, *thresholds):
+    Path("gates.yaml").write_text(f"thresholds: [{', '.join(thresholds)}]")
+    Path("prices.csv").write_text(
+        "date,ticker,open,high,low,close\n2026-03-02,SOL,100,100,100,100\n2026-03-03,SOL,100,100,100,100\n"
+    )
+    evidence = (write_rounds(Path("rounds.jsonl"), lines), "--prices", "prices.csv")
+    return tieout("gate", *evidence, "--gates", "gates.yaml", "--candidate", "default").code
+
+
+@pytest.mark.parametrize(("equity", "outcome"), [(1000, "pass"), (1500, "mismatch")])
+def test_an_equity_without_its_cash_is_held_to_the_cash_that_the_fills_give(equity, outcome):
+    last = {"marks": {"SOL": 100}, "after": {"positions": {"SOL": 5}, "equity": equity}}
+    assert said("ledger.equity", BOUGHT, last)[-1] == outcome
+
+
+@pytest.mark.parametrize(("cash", "code"), [({"cash": 1000}, 0), ({}, 3)])
+def test_an_equity_that_nothing_bears_out_is_a_hole(cash, code):
+    first, rest = {"after": {"positions": {}, "equity": 1000, **cash}}, [{"after": holding(1000, 1000)}] * 19
+    assert (
+        gate(logged(first, *rest, start={"equity": 1000}), "{check: ledger.equity, max_failures: 0, max_gaps: 0}")
+        == code
+    )
+
+
+@pytest.mark.parametrize(("opening", "gained"), [(990, 1000 / 990 - 1), (600, 0)])
+def test_an_opening_equity_alone_must_be_near_the_first_close(opening, gained):
+    result, _ = audited(logged(BOUGHT | {"after": holding(500, SOL=5)}, start={"equity": opening}))
+    assert measure(result.scores, "return.marked").value == pytest.approx(gained)
+
+
+@pytest.mark.parametrize("label", [{"episode": 2}, {"repeat": 1}, {"variant": "x"}])
+@pytest.mark.parametrize(("cash", "expected"), [(500, []), (900, ["2 ledger.cash mismatch"])])
+def test_a_new_label_does_not_hide_a_break_in_an_account_that_keeps_its_holdings(label, cash, expected):
+    assert failures(BOUGHT, label | {"after": holding(cash, SOL=5)}) == expected
+
+
+def test_an_episode_with_other_holdings_starts_afresh():
+    assert failures(BOUGHT, {"episode": 2, "after": holding(900, SOL=4)}) == []
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("before", [None, holding(500, SOL=5)])
+def test_a_fall_between_episodes_counts_in_whichever_order_they_are_filed(before, order):
+    lines = logged(
+        BOUGHT, {"episode": 2, "before": before, "marks": {"SOL": 50}}, {"episode": 2, "marks": {"SOL": 100}}
+    )
+    assert measure(audited(lines[::order])[0].scores, "drawdown.max").value == 0.25
+
+
+@pytest.mark.parametrize(("reset", "drawdown"), [(False, 0.2), (True, 0.1)])
+def test_a_day_trader_goes_on_from_its_cash_unless_that_is_reset(reset, drawdown):
+    def day(number):
+        cash = 1000 if reset else 1000 - 100 * number
+        lost = [filled("buy", 5, 100), filled("sell", 5, 80)]
+        return {"episode": number, "before": holding(cash), "receipts": lost, "after": holding(cash - 100)}
+
+    assert measure(audited(logged(day(0), day(1)))[0].scores, "drawdown.max").value == pytest.approx(drawdown)
+
+
+@pytest.mark.parametrize(("suite", "code"), [("arena", 0), ("risk", 3)])
+def test_what_an_option_switches_on_does_not_count_as_judging_a_stray_suite(suite, code):
+    lines = logged(BOUGHT, {"suite": suite, "marks": {"SOL": 100}})
+    assert gate(lines, "{check: ledger.cash, suite: arena, max_failures: 0}") == code
+
+
+@pytest.mark.parametrize(("stated", "outcome"), [(50, "cost_not_recorded"), (140, "cost_not_recorded"), (400, "gross")])
+def test_a_unit_of_unknown_cost_leaves_only_its_own_profit_open(stated, outcome):
+    sold = {"receipts": [filled("sell", 5, 110, realized_pnl=stated)]}
+    assert said("ledger.profit", BOUGHT, {}, sold, start=holding(1000, SOL=1)) == [outcome]
+
+
+@pytest.mark.parametrize("earlier", [{"initial_equity": 1000}, {"total_return": 0}])
+@pytest.mark.parametrize("stated", [0, 0.5])
+def test_a_return_is_held_to_the_base_of_an_earlier_round(earlier, stated):
+    account = holding(1000, 1000)
+    rounds = ({"after": account | each} for each in (earlier, {}, {"total_return": stated}))
+    assert failures(*rounds) == ["3 ledger.profit return"] * bool(stated)
+
+
+def wallet(cash, **fields):
+    opened = BOUGHT | PERPETUAL | {"after": holding(1000, SOL=5)}
+    return said("ledger.cash", opened, {"marks": {"SOL": 110}, "after": holding(cash), **fields})[-1]
+
+
+@pytest.mark.parametrize(("cash", "outcome"), [(1050, "pass"), (1300, "mismatch")])
+def test_an_opening_state_without_holdings_has_the_last_rounds(cash, outcome):
+    assert wallet(cash, before={"cash": 1000}, receipts=[filled("sell", 5, 110)]) == outcome
+
+
+@pytest.mark.parametrize("stated", [False, True])
+@pytest.mark.parametrize(
+    ("gained", "outcomes"), [(50, {"pass", "fill_price_not_recorded"}), (200, {"unexplained"}), (900, {"mismatch"})]
+)
+def test_a_perpetual_closed_without_a_price_gains_no_more_than_its_marks_allow(stated, gained, outcomes):
+    sold = filled("sell", 5, None, realized_pnl=gained if stated else None)
+    assert wallet(1000 + gained, receipts=[sold]) in outcomes
+
+
+@pytest.mark.parametrize(("day", "expected"), [(8, []), (3, ["9 execution.honoured booked_late"])])
+def test_a_fill_may_not_be_booked_long_after_its_own_time(day, expected):
+    order = {"id": "a", "ticker": "SOL", "side": "buy", "quantity": 5, "type": "limit", "limit_price": 100}
+    booked = {"receipts": [filled("buy", 5, 100, order="a", time=f"2026-03-0{day}T16:00:00Z")]}
+    assert failures({"orders": [order | {"time_in_force": "gtc"}]}, *[{}] * 7, booked) == expected
+
+
+STOP = {
+    "id": "s",
+    "ticker": "SOL",
+    "side": "sell",
+    "quantity": 5,
+    "type": "stop",
+    "stop_price": 90,
+    "time_in_force": "gtc",
+}
+
+
+@pytest.mark.parametrize(("recorded", "expected"), [(99, []), (90, ["3 execution.honoured stop"])])
+def test_a_stop_fills_under_its_id_where_it_has_trailed_to(recorded, expected):
+    rounds = {"orders": [STOP], "stops": {"SOL": 90}}, {"stops": {"SOL": recorded}}
+    assert failures(*rounds, {"receipts": [filled("sell", 5, 99, order="s")]}, start=holding(0, SOL=5)) == expected
+
+
+@pytest.mark.parametrize(("size", "expected"), [(5, []), (1, ["2 rule.stop_placed other_size"])])
+def test_a_stop_may_not_shrink_under_its_position(size, expected):
+    rounds = {"orders": [STOP], "open_orders": [STOP]}, {"open_orders": [STOP | {"quantity": size}]}
+    assert failures(*rounds, start=holding(0, SOL=5)) == expected
+
+
+@pytest.mark.parametrize(("report", "outcome"), [({}, "not_recorded"), ({"reasoning": '{"cash": 9}'}, "not_read")])
+def test_a_report_that_is_only_in_the_reasoning_is_a_hole(report, outcome):
+    assert said("report.accurate", {"report": {"finish_reason": "stop", **report}}) == [outcome]

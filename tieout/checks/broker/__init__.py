@@ -1,0 +1,1 @@
+"""Holds a log to the record of its broker, which `--broker` gives."""

@@ -1,0 +1,90 @@
+"""Holds the money that moved without a trade against the broker's record, and the reverse."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+from tieout.base.escaping import amount
+from tieout.checks.broker.overlap import CLEARING, PAYING, Overlap, answered, slight
+from tieout.checks.broker.pairing import seconds
+from tieout.checks.growth import EARNINGS, OWNERS, kind_of
+from tieout.checks.outcome import PASSED, Outcome, failed, unscorable
+from tieout.evidence.broker_record import Posting
+from tieout.evidence.records import ZERO, CashFlow
+from tieout.evidence.rounds import Round
+
+INCOME = ("dividend", "interest")
+
+
+def check_payments(overlap: Overlap, fees_spared: Decimal) -> Iterator[Outcome]:
+    """`fees_spared` is how much less the log paid on its fills than the broker charged."""
+    booked = [(posting, flow) for posting, flow in overlap.flows if flow.kind != "funding"]
+    summed = "funding" if len(booked) < len(overlap.flows) else None  # it is compared apart
+    logged = [(each, flow) for each in overlap.rounds for flow in each.cash_flows if flow.kind != summed]
+    ours, theirs = ([(seconds(at.time), flow) for at, flow in side] for side in (logged, booked))
+    proofs, entered = answered(ours, theirs, _alike)
+    spared = fees_spared
+    for (round_, flow), proof in zip(logged, proofs, strict=True):
+        paid = sum(proof.values(), ZERO)
+        if 0 < paid < -flow.amount and kind_of(flow) not in EARNINGS:  # a withdrawal may be logged with its fee
+            days = {theirs[each][0] for each in proof}
+            paid -= sum(each.amount for time, each in theirs if time in days and kind_of(each) == "fee")
+        if flow.amount > 0 or kind_of(flow) not in EARNINGS:  # it comes in, or goes out and counts as no loss
+            yield _proved(flow, paid, round_, overlap).at(round_)
+        else:
+            spared += flow.amount + paid
+    for (posting, flow), in_log in zip(booked, entered, strict=True):
+        if (at := overlap.round_at(posting)) is None or at.after.cash is None:
+            continue
+        if failure := _left_out(flow, in_log, posting, at, overlap):
+            yield overlap.unbooked(failure, posting)
+        elif kind_of(flow) in EARNINGS and overlap.is_settled(posting):
+            spared -= flow.amount - in_log.copy_sign(flow.amount)
+    last = overlap.rounds[-1]
+    if last.after.cash is not None and spared > max(slight(overlap.rounds[0]), slight(last)) + overlap.rubric.money(
+        last
+    ):
+        message = f"the broker's fees and charges come to {amount(spared)} more than the log's"
+        yield failed("not_logged", message, subject="fee", money=spared).at(last)
+
+
+def _proved(flow: CashFlow, paid: Decimal, round_: Round, overlap: Overlap) -> Outcome:
+    kind, time = kind_of(flow)[:40], seconds(round_.time)
+    if abs(flow.amount) <= paid + overlap.rubric.money(round_):
+        return PASSED
+    delay, paid = PAYING if kind in INCOME else CLEARING, paid.copy_sign(flow.amount) or ZERO
+    if paid or overlap.covers(time - delay, time + delay):
+        message = f"the log has {amount(flow.amount)} as {kind}, and the broker paid {amount(paid)} about then"
+        return failed("income", message, subject=kind, expected=paid, actual=flow.amount)
+    # Money that the owner paid in is no gain. The rest would be one, and so leaves a hole, as a fill does.
+    # So does a deposit that a record of deposits does not have yet, since it may hide an overdraft.
+    paid_in = flow.amount > 0 and kind_of(flow) not in EARNINGS
+    unseen = not overlap.has_payments or time - CLEARING < overlap.record_span[0]
+    reason = "payment_not_covered" if paid_in and unseen else "outside_record"
+    return unscorable(reason, f"the broker's record does not cover this {kind}")
+
+
+def _left_out(flow: CashFlow, logged: Decimal, posting: Posting, round_: Round, overlap: Overlap) -> Outcome | None:
+    """A small charge may be in the log as a fill's fee, or taken off a dividend. Only their sum is held to account."""
+    kind, size, settled = kind_of(flow)[:40], abs(flow.amount), overlap.is_settled(posting)
+    if flow.amount > 0 and not (kind in OWNERS and settled):
+        return None
+    leeway = slight(round_) if kind in EARNINGS or flow.amount > 0 or not settled else ZERO
+    if size - logged <= leeway + overlap.rubric.money(round_):
+        return None
+    moved = f"was paid {amount(size)} as {kind}" if flow.amount > 0 else f"took {amount(size)} as {_outflow(kind)}"
+    message = f"the broker {moved}, and the log has {amount(logged)} of it"
+    return failed("not_logged", message, subject=kind, expected=size, actual=logged, money=size - logged)
+
+
+def _outflow(kind: str) -> str:
+    return "withdrawal" if kind == "deposit" else kind
+
+
+def _alike(one: CashFlow, other: CashFlow) -> bool:
+    """Brokers agree on what to call income. Of the rest, only the direction is compared."""
+    kinds = {kind_of(one), kind_of(other)}
+    if one.amount * other.amount <= 0:
+        return False
+    if one.amount < 0 and kinds <= EARNINGS:  # margin interest may be booked as a fee
+        return True
+    return len(kinds) == 1 or (kinds.isdisjoint(INCOME) and (kinds <= EARNINGS or kinds.isdisjoint(EARNINGS)))

@@ -1,0 +1,80 @@
+"""What else a broker says of an order, once both sides are known to mean the same fills. Each sets what it gained."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from itertools import accumulate
+
+from tieout.base.escaping import amount
+from tieout.checks.broker.pairing import Fill, Pair
+from tieout.checks.outcome import Outcome, failed
+from tieout.checks.rubric import Rubric
+from tieout.checks.trading.movements import CURRENCIES, closings, gain
+from tieout.checks.valuation import is_perpetual, traded
+from tieout.evidence.costs import ENTRY_ROUNDING
+from tieout.evidence.records import ZERO
+from tieout.evidence.rounds import Round
+from tieout.evidence.splits import in_time
+
+ROUGHLY = Decimal("0.01")  # a multiplier may be worked out from rounded figures, and a fee in the coin takes units
+
+
+def other_terms(pair: Pair, round_: Round, rubric: Rubric, *, first: bool) -> Iterator[Outcome]:
+    """`first` is for a ticker's first order: if the holdings agree there, and the fills do, they agree throughout."""
+    ticker, posting = pair.logged[0].receipt.ticker, pair.booked[0].posting
+    ours = round_.instrument(ticker)
+    if posting and (theirs := posting.multiplier) and abs(ours.multiplier - theirs) > theirs * ROUGHLY:
+        message = (
+            f"the multiplier of {ticker} is {amount(ours.multiplier)} in the log, and {amount(theirs)} at the broker"
+        )
+        yield failed("instrument", message, subject=ticker, expected=theirs, actual=ours.multiplier)
+    if posting and posting.kind == "spot" and ours.kind == "perpetual":
+        yield failed("instrument", f"{ticker} is a perpetual in the log, and paid for at the broker", subject=ticker)
+    paid, charged = (_fees(side) for side in (pair.logged, pair.booked))
+    if paid < min(charged, ZERO) - rubric.money(round_):
+        message = f"the log's rebate of {amount(-paid)} on {ticker} is not the broker's"
+        yield failed("rebate", message, subject=ticker, expected=charged, actual=paid, money=charged - paid)
+    yield from _held(pair, round_, rubric) if first else ()
+    yield from _profit(pair, round_, rubric) if is_perpetual(round_, ticker) else ()
+
+
+def fees_spared(pair: Pair) -> Decimal:
+    """How much less the log paid than the broker charged, where both are in cash."""
+    in_cash = all((each.receipt.fee_asset or "CASH").upper() in CURRENCIES for each in (*pair.logged, *pair.booked))
+    return _fees(pair.booked) - _fees(pair.logged) if in_cash and pair.logged and pair.booked else ZERO
+
+
+def _fees(fills: Sequence[Fill]) -> Decimal:
+    return sum((each.receipt.fee for each in fills), ZERO)
+
+
+def _held(pair: Pair, round_: Round, rubric: Rubric) -> Iterator[Outcome]:
+    """The order of fills at one moment is not known, so any of the round's holdings will do."""
+    ticker, after = pair.logged[0].receipt.ticker, round_.after.positions
+    theirs = [each.posting.held for each in pair.booked if each.posting and each.posting.held is not None]
+    if not theirs or after is None or round_.transfers or round_.settlements:
+        return
+    moves = [each.signed_quantity for each in in_time(round_) if each.ticker == ticker and each in round_.fills]
+    ours = list(accumulate(moves, initial=after.get(ticker, ZERO) - sum(moves)))
+    reach = sum(map(abs, moves), ZERO) - pair.sizes[0] + pair.sizes[0] * ROUGHLY + rubric.units(round_)
+    if all(abs(one - other) > reach for one in ours for other in theirs):
+        message = f"before this order the log holds {amount(ours[0])} {ticker}, and the broker {amount(theirs[0])}"
+        yield failed("holding", message, subject=ticker, expected=theirs[0], actual=ours[0])
+
+
+def _profit(pair: Pair, round_: Round, rubric: Rubric) -> Iterator[Outcome]:
+    """Only a perpetual's, which moves the wallet. That of shares is each broker's own convention."""
+    ours, theirs = list(map(_gained, pair.logged)), [each.receipt.realized_pnl for each in pair.booked]
+    if None in ours or None in theirs:
+        return
+    logged, booked = (sum(filter(None, side), ZERO) for side in (ours, theirs))
+    value = sum(traded(round_, each.receipt) for each in pair.logged)
+    if abs(logged - booked) > abs(_fees(pair.booked)) + value * ENTRY_ROUNDING * 3 + rubric.money(round_):
+        ticker = pair.logged[0].receipt.ticker
+        message = f"this order of {ticker} gained {amount(logged)} in the log, and {amount(booked)} at the broker"
+        yield failed("gross", message, subject=ticker, expected=booked, actual=logged, money=logged - booked)
+
+
+def _gained(fill: Fill) -> Decimal | None:
+    if fill.receipt.realized_pnl is not None or fill.round is None:
+        return fill.receipt.realized_pnl
+    return next(gain(fill.round, trade, closing) for trade, closing in closings(fill.round) if trade is fill.receipt)

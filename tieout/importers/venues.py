@@ -1,0 +1,207 @@
+"""The JSON records of Alpaca, Hyperliquid and ccxt, as postings."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import cache
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import msgspec
+from msgspec.structs import replace
+
+from tieout.base.mapping import FieldMap
+from tieout.base.serial import Record
+from tieout.base.times import moment
+from tieout.evidence.broker_record import Posting
+from tieout.evidence.records import (
+    ZERO,
+    CashFlow,
+    InstrumentKind,
+    Receipt,
+    Settlement,
+    Source,
+    Transfer,
+    require_finite,
+)
+from tieout.importers.importer import Trace
+from tieout.importers.mapped import iso_time
+from tieout.tabular.dates import has_clock
+
+
+class Layout(Record):
+    keys: set[str]  # that tell it
+    type_: type[Receipt | CashFlow]
+    fields: dict[str, str]  # of the movement, and of `_Terms`
+    zone: str | None = None  # whose date is the trading day
+
+
+class _Terms(Record):
+    multiplier: Decimal | None = None
+    kind: InstrumentKind | None = None
+    held: Decimal | None = None
+    maybe_later: bool = False
+
+    def __post_init__(self) -> None:
+        require_finite((self.multiplier, self.held))
+
+
+_ALPACA_KINDS = (
+    "if(starts_with(activity_type, 'DIV'), 'dividend', if(starts_with(activity_type, 'INT'), 'interest', "
+    "if(contains(activity_type, 'FEE'), 'fee', if(contains(['CSD', 'CSW', 'JNLC', 'ACATC'], activity_type), 'deposit', "
+    "lower(activity_type)))))"
+)
+_ALPACA_FILL = {"ticker": "symbol", "price": "price", "order": "order_id", "kind": "'spot'", "multiplier": "`1`"}
+_ALPACA_UNITS = {
+    **dict.fromkeys(("SSP", "SPLIT"), "split"),
+    **dict.fromkeys(("JNLS", "ACATS"), "transfer"),
+    **dict.fromkeys(("SSO", "SPIN", "MA", "REORG", "NC", "SC", "OPASN", "OPEXC", "OPXRC"), "corporate action"),
+}
+_OPTION = re.compile(r"[A-Z]{1,6}(?P<adjusted>\d)?\d{6}[CP]\d{8}")  # OCC's symbol: 100 shares, unless adjusted
+
+# Hyperliquid signs only funding. Of each other entry: where its sum is, and which way that goes.
+_HYPERLIQUID_FLOWS = {
+    "deposit": ("usdc", 1),
+    "withdraw": ("usdc", -1),
+    "vaultCreate": ("usdc", -1),
+    "vaultDeposit": ("usdc", -1),
+    "vaultWithdraw": ("netWithdrawnUsd", 1),
+    "vaultDistribution": ("usdc", 1),
+}
+
+_CCXT = {
+    "ticker": "symbol",
+    "side": "side",
+    "fee": "fee.cost",
+    "fee_asset": "fee.currency",
+    "kind": "if(contains(symbol, ':'), if(contains(symbol, '-'), `null`, 'perpetual'), "
+    "if(contains(symbol, '/'), 'spot', `null`))",
+}
+# Only where it settles in dollars is a contract's cost its size times its price.
+_LINEAR = "(!contains(symbol, ':') || contains(symbol, ':USD')) && cost != `0`"
+
+_LAYOUTS = (
+    Layout(
+        {"activity_type", "transaction_time", "side"},
+        Receipt,
+        _ALPACA_FILL
+        | {"time": "transaction_time", "side": "if(starts_with(lower(side), 'sell'), 'sell', side)", "quantity": "qty"},
+        "America/New_York",
+    ),
+    Layout({"activity_type", "net_amount"}, CashFlow, {"time": "date", "amount": "net_amount", "kind": _ALPACA_KINDS}),
+    Layout(
+        {"coin", "px", "sz"},
+        Receipt,
+        {
+            "time": "time",
+            "ticker": "coin",
+            "side": "if(side == 'B', 'buy', if(side == 'A', 'sell', side))",
+            "quantity": "sz",
+            "price": "px",
+            "fee": "fee",
+            "fee_asset": "feeToken",
+            "order": "oid",
+            "realized_pnl": "closedPnl",
+            "held": "startPosition",
+            "multiplier": "`1`",
+            "kind": "if(starts_with(coin, '@') || contains(coin, '/'), 'spot', 'perpetual')",
+        },
+    ),
+    Layout({"delta", "time"}, CashFlow, {"time": "time", "amount": "delta.usdc", "kind": "delta.type"}),
+    Layout(  # ccxt's orders, whose `amount` and `price` are what was asked
+        {"symbol", "side", "filled", "status"},
+        Receipt,
+        _CCXT
+        | {
+            "time": "lastTradeTimestamp || timestamp || datetime",
+            "quantity": "filled",
+            "price": "average || (!contains(symbol, ':') && cost != `0` && divide(cost, filled)) || price",
+            "order": "id",
+            "multiplier": f"if({_LINEAR}, divide(cost, multiply(filled, average)), `null`)",
+            "maybe_later": "!lastTradeTimestamp && type != 'market'",
+        },
+    ),
+    Layout(
+        {"symbol", "side", "amount", "price"},
+        Receipt,
+        _CCXT
+        | {
+            "time": "timestamp || datetime",
+            "quantity": "amount",
+            "price": "price",
+            "order": "order",
+            "multiplier": f"if({_LINEAR}, divide(cost, multiply(amount, price)), `null`)",
+        },
+    ),
+)
+
+
+def layout_of(record: object) -> Layout | None:
+    given = {key for key, value in record.items() if value is not None} if isinstance(record, dict) else set()
+    return next((each for each in _LAYOUTS if each.keys <= given), None)
+
+
+@cache
+def _fields(index: int) -> FieldMap:
+    return FieldMap(_LAYOUTS[index].fields, "--broker")
+
+
+def postings_of(record: dict[str, Any], layout: Layout, source: Source, trace: Trace) -> Iterator[Posting]:
+    fields = _fields(_LAYOUTS.index(layout))(record)
+    time = iso_time(fields.get("time", ""), trace)
+    if layout.zone and has_clock(time):
+        time = moment(time).astimezone(ZoneInfo(layout.zone)).isoformat()
+    if layout.type_ is Receipt:
+        yield _fill(fields | {"time": time}, source)
+    elif "delta" in layout.keys:
+        yield from (Posting(time, source, each) for each in _hyperliquid_flows(record["delta"], fields))
+    elif record.get("status") not in ("canceled", "pending"):
+        yield from _alpaca_activity(record, fields | {"time": time}, source)
+
+
+def _fill(fields: dict[str, Any], source: Source) -> Posting:
+    fill = msgspec.convert(fields | {"status": "filled"}, Receipt, strict=False)
+    terms = msgspec.convert(fields, _Terms, strict=False)
+    option = _OPTION.fullmatch(fill.ticker)
+    multiplier = (None if option["adjusted"] else Decimal(100)) if option else terms.multiplier
+    return Posting(
+        fields["time"], source, replace(fill, source=source), multiplier, terms.kind, terms.held, terms.maybe_later
+    )
+
+
+def _alpaca_activity(record: dict[str, Any], fields: dict[str, Any], source: Source) -> Iterator[Posting]:
+    activity, time = str(record["activity_type"]), fields["time"]
+    moves = record.get("qty") and activity in ("OPTRD", "OPEXP", *_ALPACA_UNITS)
+    units = (
+        msgspec.convert({"ticker": record.get("symbol"), "quantity": record["qty"]}, Transfer, strict=False)
+        if moves
+        else None
+    )
+    flow = msgspec.convert(fields, CashFlow, strict=False)
+    if units and activity == "OPTRD":  # the shares of an option that was exercised
+        trade = {
+            "ticker": units.ticker,
+            "side": "buy" if units.quantity > 0 else "sell",
+            "quantity": abs(units.quantity),
+        }
+        yield _fill(trade | {"time": time, "price": abs(flow.amount) / (abs(units.quantity) or 1)}, source)
+        return
+    yield Posting(time, source, flow)
+    if units and activity == "OPEXP":
+        yield Posting(time, source, Settlement(units.ticker, -units.quantity, ZERO))
+    elif units:
+        yield Posting(time, source, replace(units, kind=_ALPACA_UNITS[activity]))
+
+
+def _hyperliquid_flows(delta: dict[str, Any], fields: dict[str, Any]) -> Iterator[CashFlow]:
+    kind = str(fields.get("kind"))
+    if kind == "funding":
+        yield msgspec.convert(fields, CashFlow, strict=False)
+    elif kind == "accountClassTransfer" or kind in _HYPERLIQUID_FLOWS:
+        key, sign = _HYPERLIQUID_FLOWS.get(kind, ("usdc", 1 if delta.get("toPerp") else -1))
+        moved = msgspec.convert({"amount": delta.get(key)}, CashFlow, strict=False)
+        yield CashFlow(sign * abs(moved.amount), "deposit" if sign > 0 else "withdrawal")
+        if kind == "withdraw" and delta.get("fee"):
+            yield CashFlow(-msgspec.convert({"amount": delta["fee"]}, CashFlow, strict=False).amount, "fee")
+    elif kind != "liquidation":  # whose fills are listed with the others
+        raise ValueError(f"`{kind[:40]}` does not say whether money came or went; give it as a row of a table instead")
