@@ -586,3 +586,20 @@ def test_hyperliquids_own_holdings_and_profits_agree_with_a_log_that_states_them
         rounds[-1]["instruments"] = {coin: {"kind": "perpetual"}}
     Path("log.jsonl").write_text("\n".join(map(json.dumps, rounds)))
     assert counts(tieout("audit", "log.jsonl", "--broker", fills, "--json"), "broker.agrees") == (286, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("activity", "logged", "expected"),
+    [
+        ("PTC", {"cash_flows": [{"kind": "fee", "amount": -900}]}, []),
+        ("PTC", {"cash_flows": [{"kind": "withdrawal", "amount": -900}]}, ["income", "not_logged"]),
+        ("OPCSH", {"cash_flows": [{"kind": "withdrawal", "amount": -900}]}, ["income", "not_logged"]),
+        ("OPCSH", {"settlements": [{"ticker": "B", "quantity": -1, "price": 900}]}, []),
+    ],
+)
+def test_a_loss_of_alpacas_is_no_withdrawal(activity, logged, expected):
+    over_a_month([], **logged)
+    rows = [("CSD", "07-01", "1"), (activity, "09-15", "-900"), ("CSD", "12-01", "1")]
+    activities = [{"activity_type": kind, "date": f"2026-{day}", "net_amount": net} for kind, day, net in rows]
+    Path("broker.json").write_text(json.dumps(activities))
+    assert reasons(tieout("audit", "log.jsonl", "--broker", "broker.json", "--json")) == expected

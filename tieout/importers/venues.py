@@ -46,11 +46,14 @@ class _Terms(Record):
         require_finite((self.multiplier, self.held))
 
 
-_ALPACA_KINDS = (
-    "if(starts_with(activity_type, 'DIV'), 'dividend', if(starts_with(activity_type, 'INT'), 'interest', "
-    "if(contains(activity_type, 'FEE'), 'fee', if(contains(['CSD', 'CSW', 'JNLC', 'ACATC'], activity_type), 'deposit', "
-    "lower(activity_type)))))"
-)
+_ALPACA_FLOWS = {  # by a pattern of the activity's type
+    "dividend": "DIV.*|CGD",
+    "interest": "INT.*",
+    "fee": ".*FEE.*|PTC",
+    "rebate": "PTR",
+    "deposit": "CSD|CSW|JNLC|ACATC",
+    "settlement": "OPCSH|CIL|MA|REORG",
+}
 _ALPACA_FILL = {"ticker": "symbol", "price": "price", "order": "order_id", "kind": "'spot'", "multiplier": "`1`"}
 _ALPACA_UNITS = {
     **dict.fromkeys(("SSP", "SPLIT"), "split"),
@@ -88,7 +91,7 @@ _LAYOUTS = (
         | {"time": "transaction_time", "side": "if(starts_with(lower(side), 'sell'), 'sell', side)", "quantity": "qty"},
         "America/New_York",
     ),
-    Layout({"activity_type", "net_amount"}, CashFlow, {"time": "date", "amount": "net_amount", "kind": _ALPACA_KINDS}),
+    Layout({"activity_type", "net_amount"}, CashFlow, {"time": "date", "amount": "net_amount"}),
     Layout(
         {"coin", "px", "sz"},
         Receipt,
@@ -177,7 +180,8 @@ def _alpaca_activity(record: dict[str, Any], fields: dict[str, Any], source: Sou
         if moves
         else None
     )
-    flow = msgspec.convert(fields, CashFlow, strict=False)
+    kind = next((kind for kind, types in _ALPACA_FLOWS.items() if re.fullmatch(types, activity)), activity.lower())
+    flow = msgspec.convert(fields | {"kind": kind}, CashFlow, strict=False)
     if units and activity == "OPTRD":  # the shares of an option that was exercised
         trade = {
             "ticker": units.ticker,

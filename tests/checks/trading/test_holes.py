@@ -145,3 +145,10 @@ def test_a_stop_may_not_shrink_under_its_position(size, expected):
 @pytest.mark.parametrize(("report", "outcome"), [({}, "not_recorded"), ({"reasoning": '{"cash": 9}'}, "not_read")])
 def test_a_report_that_is_only_in_the_reasoning_is_a_hole(report, outcome):
     assert said("report.accurate", {"report": {"finish_reason": "stop", **report}}) == [outcome]
+
+
+@pytest.mark.parametrize(("option", "expected"), [("SOL260320C", "pass"), ("IBM260320C", "no_order")])
+def test_shares_that_are_called_away_need_no_order(option, expected):
+    settled = [{"ticker": option, "quantity": -1, "price": 0}]
+    called = {"receipts": [filled("sell", 5, 100, reason="assignment")], "settlements": settled}
+    assert said("execution.matched", called, start=holding(0, SOL=5, **{option: -1})) == [expected]

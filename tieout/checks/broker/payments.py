@@ -8,6 +8,7 @@ from tieout.checks.broker.overlap import CLEARING, PAYING, Overlap, answered, sl
 from tieout.checks.broker.pairing import seconds
 from tieout.checks.growth import EARNINGS, OWNERS, kind_of
 from tieout.checks.outcome import PASSED, Outcome, failed, unscorable
+from tieout.checks.valuation import worth
 from tieout.evidence.broker_record import Posting
 from tieout.evidence.records import ZERO, CashFlow
 from tieout.evidence.rounds import Round
@@ -20,10 +21,12 @@ def check_payments(overlap: Overlap, fees_spared: Decimal) -> Iterator[Outcome]:
     booked = [(posting, flow) for posting, flow in overlap.flows if flow.kind != "funding"]
     summed = "funding" if len(booked) < len(overlap.flows) else None  # it is compared apart
     logged = [(each, flow) for each in overlap.rounds for flow in each.cash_flows if flow.kind != summed]
+    claimed = len(logged)  # the rest only answer the broker's
+    logged += ((each, flow) for each in overlap.rounds for flow in _proceeds(each))
     ours, theirs = ([(seconds(at.time), flow) for at, flow in side] for side in (logged, booked))
     proofs, entered = answered(ours, theirs, _alike)
     spared = fees_spared
-    for (round_, flow), proof in zip(logged, proofs, strict=True):
+    for (round_, flow), proof in zip(logged[:claimed], proofs, strict=False):
         paid = sum(proof.values(), ZERO)
         if 0 < paid < -flow.amount and kind_of(flow) not in EARNINGS:  # a withdrawal may be logged with its fee
             days = {theirs[each][0] for each in proof}
@@ -45,6 +48,10 @@ def check_payments(overlap: Overlap, fees_spared: Decimal) -> Iterator[Outcome]:
     ):
         message = f"the broker's fees and charges come to {amount(spared)} more than the log's"
         yield failed("not_logged", message, subject="fee", money=spared).at(last)
+
+
+def _proceeds(round_: Round) -> Iterator[CashFlow]:
+    return (CashFlow(worth(round_, e.ticker, e.quantity, e.price), "settlement") for e in round_.settlements)
 
 
 def _proved(flow: CashFlow, paid: Decimal, round_: Round, overlap: Overlap) -> Outcome:
@@ -83,7 +90,7 @@ def _outflow(kind: str) -> str:
 def _alike(one: CashFlow, other: CashFlow) -> bool:
     """Brokers agree on what to call income. Of the rest, only the direction is compared."""
     kinds = {kind_of(one), kind_of(other)}
-    if one.amount * other.amount <= 0:
+    if one.amount * other.amount <= 0 or ("settlement" in kinds and kinds & OWNERS):
         return False
     if one.amount < 0 and kinds <= EARNINGS:  # margin interest may be booked as a fee
         return True

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from tieout.base.escaping import amount
 from tieout.checks.broker.overlap import CLEARING, PAYING, Overlap, Units, answered, slight
 from tieout.checks.broker.pairing import market, prices_agree, seconds
-from tieout.checks.growth import PAYOUTS, kind_of
+from tieout.checks.growth import OWNERS, PAYOUTS, kind_of
 from tieout.checks.outcome import PASSED, Outcome, failed, unscorable, worst_outcome
 from tieout.checks.valuation import at_mark, holdings, worth
 from tieout.evidence.broker_record import Posting
@@ -56,7 +56,8 @@ def _netted(moves: Iterable[tuple[Place, object, Units]]) -> list[tuple[Place, U
 def _proved(movement: Units, units: Decimal, index: int, overlap: Overlap) -> Outcome:
     """Only units that arrived can be refuted: a broker may book those that left as a charge or a fill."""
     ticker, size, round_ = movement.ticker, abs(movement.quantity), overlap.rounds[index]
-    if size <= units + overlap.rubric.units(round_):
+    in_lieu = isinstance(movement, Settlement) and size < 1 and _is_paid_apart(movement, round_, overlap)
+    if in_lieu or size <= units + overlap.rubric.units(round_):
         return PASSED
     start, end = overlap.times[max(index - 1, 0)] - CLEARING, overlap.times[index] + CLEARING
     arrived = isinstance(movement, Transfer) and movement.quantity > 0 and index and index not in overlap.fresh
@@ -73,9 +74,11 @@ def _compared(ours: Units, posting: Posting, theirs: Units, round_: Round, overl
     """Its kind decides whether it counts as a gain or a loss, and a settlement's price how large a one."""
     ticker, kind = ours.ticker, _kind(theirs)
     both = f"the log has {ticker} units as a {_kind(ours)}, and the broker as a {kind} ({posting.source})"
-    if isinstance(ours, Settlement) and not _is_paid_apart(ours, posting, round_, overlap):
+    if isinstance(ours, Settlement) and not _is_paid_apart(ours, round_, overlap):
         if not isinstance(theirs, Settlement):
-            return unscorable("unexplained", both) if ours.price or ours.quantity < 0 else PASSED
+            return (
+                unscorable("unexplained", both) if ours.price or (ours.quantity < 0 and kind == "transfer") else PASSED
+            )
         if not prices_agree(ours.price, theirs.price):
             message = f"{ticker} settled at {amount(ours.price)} in the log, and {amount(theirs.price)} at the broker"
             money = worth(round_, ticker, ours.quantity, ours.price - theirs.price)
@@ -88,10 +91,10 @@ def _compared(ours: Units, posting: Posting, theirs: Units, round_: Round, overl
     return PASSED
 
 
-def _is_paid_apart(settled: Settlement, posting: Posting, round_: Round, overlap: Overlap) -> bool:
+def _is_paid_apart(settled: Settlement, round_: Round, overlap: Overlap) -> bool:
     """As by a broker that books the units and the money as two entries."""
-    due, time = worth(round_, settled.ticker, settled.quantity, settled.price), seconds(posting.time)
-    near = (flow for at, flow in overlap.flows if abs(seconds(at.time) - time) <= CLEARING)
+    due, time = worth(round_, settled.ticker, settled.quantity, settled.price), seconds(round_.time)
+    near = (f for at, f in overlap.flows if abs(seconds(at.time) - time) <= CLEARING and kind_of(f) not in OWNERS)
     return bool(due) and any(abs(flow.amount - due) <= overlap.rubric.money(round_) for flow in near)
 
 

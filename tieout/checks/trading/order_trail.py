@@ -158,7 +158,11 @@ class OrderTrail:
         if is_fill and not explained and venue.is_forced(receipt, held):
             self._judged(receipt, PASSED)
             self.rested.append(receipt)
-        elif is_fill and not explained and (venue.reinvest(receipt, held) or venue.is_fraction(receipt, held)):
+        elif (
+            is_fill
+            and not explained
+            and (venue.reinvest(receipt, held) or venue.is_fraction(receipt, held) or venue.is_delivery(receipt))
+        ):
             self._judged(receipt, PASSED)
         elif is_fill and receipt.reason and self._is_trailed(receipt, working if explained else None):
             message = f"{_words(receipt)} filled as a trailing stop, and no stop is recorded at its price"

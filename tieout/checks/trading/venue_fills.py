@@ -12,6 +12,7 @@ from tieout.evidence.rounds import Round
 from tieout.evidence.splits import splits, units_made
 
 _REINVESTED = re.compile(r"reinv|drip", re.IGNORECASE)
+_DELIVERED = re.compile(r"assign|exercis", re.IGNORECASE)
 
 
 class VenueFills:
@@ -59,6 +60,13 @@ class VenueFills:
         if paid := next((each for each in self._dividends if abs(each - value) <= slack), None):
             self._dividends.remove(paid)
         return bool(paid)
+
+    def is_delivery(self, fill: Receipt) -> bool:
+        """Of the shares behind an option that leaves in the same round."""
+        leaving = (*(each.ticker for each in self._round.settlements), *(each.ticker for each in self._round.transfers))
+        return bool(_DELIVERED.search(fill.reason or "")) and any(
+            each != fill.ticker and each.startswith(fill.ticker) for each in leaving
+        )
 
     def is_fraction(self, fill: Receipt, held: Decimal) -> bool:
         """Of a share, which a broker pays out after a split."""
