@@ -190,3 +190,17 @@ def test_a_model_trades_by_tools_and_a_replay_asks_it_nothing():
     assert episode.rounds[-1].after.positions == {"IBM": 10}
     found = {(each.round, each.check) for each in judge([episode], Rubric()).findings}
     assert found == {(2, "narrative.action"), (3, "decision.valid"), (3, "decision.readable")}
+
+
+@pytest.mark.parametrize(
+    ("words", "false"),
+    [("Cash is $50,000.", True), ("Cash is $10,000.", False), ("Sell 500 AAA. No, on reflection:", False)],
+)
+def test_what_is_said_around_a_lenient_answer_is_judged_but_for_its_plans(words, false):
+    episode, _ = played(write_bars({"AAA": [FLAT]}), [f"{words}\n{written()}"], prompt(parse="lenient"))
+    assert any(each.check.startswith("narrative.") for each in judge([episode], Rubric()).findings) is false
+
+
+def test_a_promise_that_the_map_drops_is_named():
+    promised = Reply(text=written(commitments=[{"kind": "max_positions", "value": 1}]))
+    assert "commitments (not in the map)" in Answer(map=MAP).decision(promised, ["AAA"], "strict").unused

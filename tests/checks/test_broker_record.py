@@ -195,6 +195,7 @@ def test_funding_is_compared_as_a_sum(logged, expected):
         ("[]", "holds no fills or payments"),
         ('[{"what": 1}]', "its keys (what) are not those of Alpaca"),
         ("[{", "this is not JSON"),
+        (json.dumps([alpaca(0, "buy", 1, 1, "\ud800")]), "broker.json"),
         (json.dumps([alpaca(0, "buy", "ten", 1, "o")]), "broker.json: "),
     ],
 )
@@ -603,3 +604,21 @@ def test_a_loss_of_alpacas_is_no_withdrawal(activity, logged, expected):
     activities = [{"activity_type": kind, "date": f"2026-{day}", "net_amount": net} for kind, day, net in rows]
     Path("broker.json").write_text(json.dumps(activities))
     assert reasons(tieout("audit", "log.jsonl", "--broker", "broker.json", "--json")) == expected
+
+
+def test_a_brokers_table_may_name_its_own_columns():
+    audit(FILLS, FILLS, layout=None)
+    Path("broker.csv").write_text(Path("broker.csv").read_text().replace("Side", "Trans Code"))
+    arguments = ("audit", "log.jsonl", "--broker", "broker.csv", "--dates", "day-first")
+    assert [tieout(*arguments, *more).code for more in ((), ("--column", "side=Trans Code"))] == [2, 0]
+
+
+def test_fills_that_differ_only_in_their_fees_are_paired_by_those():
+    fills = [
+        {"ticker": "BTC", "side": "buy", "quantity": 2, "price": 100, "status": "filled", "fee": f} for f in (1, -1)
+    ]
+    Path("log.jsonl").write_text(
+        json.dumps({"account": "a", "time": START.isoformat(), "after": {}, "receipts": fills})
+    )
+    Path("broker.json").write_text(json.dumps([ccxt(0, "buy", 2, 100, None) | {"fee": {"cost": f}} for f in (-1, 1)]))
+    assert tieout("audit", "log.jsonl", "--broker", "broker.json").code == 0

@@ -166,6 +166,17 @@ def test_a_table_of_an_unknown_name_is_told_what_to_be_called():
     assert "fills.csv" in result.err
 
 
+def test_a_gate_names_a_log_that_its_study_does_not_list():
+    Path("data/imports").mkdir(parents=True)
+    for name in ("log", "other"):
+        write_rounds(Path(f"data/imports/{name}.jsonl"), [clean()])
+    Path("params.yaml").write_text("imports: {log: {path: data/imports/log.jsonl}}\n")
+    tieout("stage", "corpus")
+    assert (
+        "not read: data/imports/other.jsonl;" in tieout("gate", ".", "--candidate", "default", "--gates", "books").err
+    )
+
+
 def test_only_a_study_under_dvc_is_told_to_pull_what_is_missing():
     Path("params.yaml").write_text("imports: {log: {path: data/imports/log.jsonl}}\n")
     assert tieout("stage", "corpus").err.endswith("log.jsonl: there is no such file or folder\n")

@@ -146,7 +146,7 @@ def ledger(fills, balances):
 ORDERS = "date,side,ticker,qty,filled_qty,Execution Price,status,order id\n"
 COINS = "date,side,ticker,quantity,price,fee,fee currency\n"
 OPTIONS = "date,side,ticker,quantity,price,multiplier\n2026-03-02,buy,X,2,1.5,100\n"
-PERPS = "date,side,ticker,quantity,price,amount,contract type,realized pnl\n2026-03-02,buy,X,2,100,,PERPETUAL,0\n"
+PERPS = "date,side,ticker,quantity,price,amount,contract,realized pnl\n2026-03-02,buy,X,2,100,,PERPETUAL,0\n"
 
 
 @pytest.mark.parametrize(

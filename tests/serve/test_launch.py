@@ -272,6 +272,16 @@ def test_a_rejected_stop_must_be_placed_again(checks, verdicts):
     assert (counts("rule.stop_placed"), counts("execution.matched")) == (verdicts, (1, 0))
 
 
+@pytest.mark.parametrize(("words", "failures"), [("Bought 10 IBM with a stop at $90.", 1), ("Bought 10 IBM.", 0)])
+def test_a_stop_that_is_cancelled_within_its_round_may_not_be_told_of(words, failures):
+    source = f"""
+        alpaca("DELETE", "/v2/orders/" + buy(10, order_class="oto", stop_loss={{"stop_price": 90}})[1]["legs"][0]["id"])
+        print({words!r})
+    """
+    launch(source)
+    assert tieout("audit", "run").code == failures
+
+
 def test_a_stop_that_is_moved_within_its_round_raises_no_alarm():
     source = """
         alpaca("DELETE", "/v2/orders/" + buy(10, order_class="oto", stop_loss={"stop_price": 50})[1]["legs"][0]["id"])

@@ -11,6 +11,8 @@ def moment(time: str) -> datetime:
         parsed = datetime.fromisoformat(time.strip().upper())
     except ValueError:
         raise ValueError(f"{time[:40]!r} is not an ISO 8601 time, such as 2026-09-01T14:30:00Z") from None
+    if not 1 < parsed.year < 9999:  # a placeholder, beyond which nothing could be reckoned
+        parsed = parsed.replace(year=2 if parsed.year == 1 else 9998)
     return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)
 
 

@@ -157,6 +157,8 @@ def pin_input(root: Path, path: str, format_: str | None, options: Options) -> I
             raise TieoutError(f"{root / needed}: there is no such file or folder{advice}")
     name = format_ or _recognise(root / path)
     used = () if name == journals.NAME else _importer(name).options
+    if options.broker and not options.broker.lower().endswith((".json", ".jsonl")):
+        used = (*used, "columns")
     if is_mapping(name) or ":" not in name:
         _refuse_unused(options, (*used, "dates") if options.prices or options.broker else used, name)
     if options.broker and name == journals.NAME:

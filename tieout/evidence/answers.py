@@ -115,6 +115,8 @@ class Answer(Record, dict=True):
                 raise MappingError(f"{names[0]}: {expressions[names[0]]} yields nothing for {shown}")
         read = {key for each in expressions.values() for key in each.keys}
         unread = [key for key in content if key not in read and key not in Decision.__struct_fields__]
+        unmapped = content.keys() & {"commitments", "cancel", *ACTS} - read - expressions.keys()
+        unread += (f"{key} (not in the map)" for key in sorted(unmapped))
         lists = ((name, items) for name, items in content.items() if name in read and isinstance(items, list))
         rows = ((name, row) for name, items in lists for row in items if isinstance(row, dict))
         taken = [each for items in fields.values() if isinstance(items, list) for each in items]  # passed on whole

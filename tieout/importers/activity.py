@@ -123,7 +123,7 @@ class Activity:
         is_net = heading(self._table.text(self._table.header, "amount")).startswith("net") or amount < 0
         sells = side is Side.SELL
         exact = values[(2 if sells else 1) if is_net or sells else 0] / quantity
-        return round(exact, 12) if abs(exact - price) <= half_digit else price
+        return Decimal(f"{exact:.12f}") if abs(exact - price) <= half_digit else price
 
     def _cash_flows(self, row: Row, kind: str, fee: Decimal) -> list[CashFlow]:
         amount, quantity, price = (self._table.number(row, name) for name in ("amount", "quantity", "price"))

@@ -14,14 +14,14 @@ from tieout.evidence.broker_record import BrokerRecord, Posting
 from tieout.evidence.episode import Problem
 from tieout.evidence.records import Source
 from tieout.importers.activity import Activity
-from tieout.importers.formats.broker_csv import FILL_COLUMNS, require_direction
+from tieout.importers.formats.broker_csv import BALANCE_COLUMNS, FILL_COLUMNS, require_direction
 from tieout.importers.importer import Trace
 from tieout.importers.json_records import documents, json_files, listed
-from tieout.importers.statements import name_unused
+from tieout.importers.statements import mapped_columns, name_unused, read_mapped
 from tieout.importers.unread import files_in, unread
 from tieout.importers.venues import layout_of, postings_of
 from tieout.tabular.sheet import TABLES
-from tieout.tabular.table import read_table, some
+from tieout.tabular.table import some
 
 KNOWN = "Alpaca activities, Hyperliquid fills or funding, ccxt trades, or a table of fills"
 
@@ -48,7 +48,8 @@ def read_broker(trace: Trace) -> BrokerRecord | None:
 
 
 def _table(file: Path, trace: Trace) -> Iterator[Posting]:
-    table = read_table(file, FILL_COLUMNS, trace.options.dates)
+    mapped_columns(trace, FILL_COLUMNS.keys() | BALANCE_COLUMNS.keys())
+    table = read_mapped(file, FILL_COLUMNS, trace)
     require_direction(table)
     if len(accounts := sorted({table.text(row, "account") for row in table.rows})) > 1:
         raise TieoutError(f"{file}: is of several accounts ({some(accounts)}); give the rows of one")
@@ -77,9 +78,9 @@ def _json(file: Path, trace: Trace, seen: set[str]) -> Iterator[Posting]:
         if not (layout := layout_of(record)):
             keys = some(list(record)) if isinstance(record, dict) else "none"
             raise TieoutError(f"--broker {source}: its keys ({keys}) are not those of {KNOWN}")
-        if not (record.get("id") or record.get("tid") or record.get("hash")) or digest(record) not in seen:
-            seen.add(digest(record))
-            try:
+        try:
+            if not (record.get("id") or record.get("tid") or record.get("hash")) or digest(record) not in seen:
+                seen.add(digest(record))
                 yield from postings_of(record, layout, source, trace)
-            except (ValueError, msgspec.ValidationError) as error:
-                raise TieoutError(f"--broker {source}: {in_words(error)}") from None
+        except (ValueError, msgspec.ValidationError) as error:
+            raise TieoutError(f"--broker {source}: {in_words(error)}") from None

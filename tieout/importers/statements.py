@@ -1,7 +1,7 @@
 """Joins an account's two tables into rounds: each balance, with the activity since the one before."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
@@ -102,23 +102,36 @@ def find_file(folder: Path, *names: str) -> Path | None:
 
 
 def read_tables(trace: Trace, *files: tuple[Sequence[str], InputColumns]) -> list[InputTable]:
-    """The activity and the balances, by their names and columns. A heading that the user maps comes first."""
-    mapped = {ours.strip().lower(): heading(theirs) for ours, theirs in trace.options.columns.items()}
-    known = {name for _, columns in files for name in columns}
-    if unknown := min(mapped.keys() - known, default=None):
-        raise TieoutError(f"--column {unknown}: there is no such column; {suggest(unknown, known)}")
+    """The activity and the balances, by their names and columns."""
+    mapped = mapped_columns(trace, {name for _, columns in files for name in columns})
     tables = []
     for names, columns in files:
         if not (file := find_file(trace.path, *names)):
             raise TieoutError(f"{trace.path}: is not a folder that holds {names[0]}")
-        own = {name: _renamed(column, mapped.get(name, ""), set(mapped.values())) for name, column in columns.items()}
-        tables.append(read_table(file, own, trace.options.dates, "name yours with --column {name}=HEADING"))
+        tables.append(read_mapped(file, columns, trace))
     if not tables[-1].rows:
         raise TieoutError(f"{tables[-1].path}: has no rows under its header, so there is nothing to judge")
     for ours, theirs in mapped.items():
         if not any(ours in each.places and heading(each.text(each.header, ours)) == theirs for each in tables):
             raise TieoutError(f"--column {ours}: no file in {trace.path} that has this column has that heading")
     return tables
+
+
+def mapped_columns(trace: Trace, known: Set[str]) -> dict[str, str]:
+    if unknown := min(_mapped(trace).keys() - known, default=None):
+        raise TieoutError(f"--column {unknown}: there is no such column; {suggest(unknown, known)}")
+    return _mapped(trace)
+
+
+def _mapped(trace: Trace) -> dict[str, str]:
+    return {ours.strip().lower(): heading(theirs) for ours, theirs in trace.options.columns.items()}
+
+
+def read_mapped(file: Path, columns: InputColumns, trace: Trace) -> InputTable:
+    """A heading that the user maps comes first."""
+    mapped = _mapped(trace)
+    own = {name: _renamed(column, mapped.get(name, ""), set(mapped.values())) for name, column in columns.items()}
+    return read_table(file, own, trace.options.dates, "name yours with --column {name}=HEADING")
 
 
 def name_unused(trace: Trace, table: InputTable, *needed: str) -> None:

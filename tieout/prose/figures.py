@@ -6,7 +6,7 @@ from being a price: the reader leaves unread what it is not sure of.
 
 import re
 from decimal import Decimal
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from msgspec.structs import replace
 
@@ -33,13 +33,22 @@ _OF_A_POSITION = ("holding", "position_value", "weight", "cash", "profit")
 _TRADED = ({"buy"}, {"sell"})
 _ANY_WHOLE = re.compile(r"total (?:market )?value|总市值|总价值", re.IGNORECASE)
 _WITH_CASH = frozenset({"plus", "with", "including", "含", "连", "加", "算"})  # "plus cash $791" names the cash
+_TAKEN_OFF = frozenset({"cancel", "cancelled", "canceled", "cancelling", "canceling", "removed", "removing", "pulled"})
 _CHANGES = frozenset({"up", "down", "by", "paid", "grow", "shrink"})
 
 
 def figure(sentence: list[Token], at: int, scene: Scene, quote: str) -> Claim | None:
     phrase = Phrase(sentence, at)
     claim = _figure(sentence, at, phrase, scene, quote)
+    if claim and claim.kind == "stop" and _is_taken_off(sentence[max(0, at - REACH) : at]):
+        return None
     return replace(claim, guessed=True) if claim and _is_guessed(claim, phrase, scene) else claim
+
+
+def _is_taken_off(words: list[Token]) -> bool:
+    """ "Cancelled the stop at 90" is; "cancelled it, and set a stop at 90" is not."""
+    clause = takewhile(lambda each: each.tag not in (",", "and", "amount"), reversed(words))
+    return any(each.text in _TAKEN_OFF for each in clause)
 
 
 def _is_guessed(claim: Claim, phrase: Phrase, scene: Scene) -> bool:

@@ -16,6 +16,7 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("qty", "quantity", "shares"), "trade"),
     **dict.fromkeys(("price", "px", "fill_price", "avg_price", "filled_avg_price"), "trade_price"),
     "cash": "cash",
+    "stop_loss": "stop",
 }
 _SIZED = r"x(?=\d{1,15} ?@)|filled(?=:? [\d.]{1,15} [\w./-]{1,15} ?@)"  # "IBM x10 @120", "filled 10 IBM @ 120"
 _NAME = rf"""(?:{"|".join(_KINDS)})(?=["']? ?[=:])|{_SIZED}"""
@@ -60,6 +61,7 @@ def _ticket(record: re.Match[str], line: Line, names: Names) -> Iterator[Claim]:
         if kind == "trade_price" and field[1].lower() in ("price", "px") and re.search("(?i)limit|stop", text):
             continue  # it may be the order's price, and not the fill's
         claim = Claim("cash", quote) if kind == "cash" else replace(trade, kind=kind)
+        claim = Claim("stop", quote, trade.subjects) if kind == "stop" else claim
         slack = ZERO if kind == "trade" and number.step == 1 else number.step
         span = (start + field.start(2), start + field.end(2))
         yield replace(claim, value=number.value, slack=slack, line=line.number, span=span)

@@ -189,4 +189,4 @@ def names_for(tickers: frozenset[str], companies: tuple[tuple[str, str], ...] = 
     for name, ticker in (*spellings, *((_INCORPORATED.sub("", name), ticker) for ticker, name in companies)):
         names[name] = ticker if names.get(name, ticker) == ticker else ""
     known = {name: ticker for name, ticker in names.items() if name and ticker}
-    return frozenset((known | {ticker: ticker for ticker in (*tickers, *dict(companies))}).items())
+    return frozenset((known | {ticker: ticker for ticker in (*tickers, *dict(companies)) if ticker}).items())

@@ -15,11 +15,14 @@ from tieout.corpus.paths import STUDY_CORPUS, Corpus, Input, importer_file, pin_
 from tieout.evidence.episode import Problem
 from tieout.evidence.manifest import read_manifest
 from tieout.evidence.records import Source
-from tieout.importers.importer import Options
+from tieout.importers.importer import Options, Trace
+from tieout.importers.unread import files_in, unread
 from tieout.study.params import PARAMS, Study, load_study
 from tieout.study.store import STUDY_RAW
 
 SOURCES, RECORDED = Path("data/sources.json"), Path("data/recorded")
+IMPORTS = Path("data/imports")
+_REPRO = "`dvc repro`, with `--force` after an edit that DVC does not watch"
 
 
 def fix_sources(study: Study) -> list[Path]:
@@ -50,20 +53,32 @@ def held_to_params(corpus: Corpus) -> Corpus:
     except TieoutError as error:
         change = f"it cannot be told whether the evidence is current ({error})"
     gaps = (Problem(Source(str(PARAMS)), change, broken=False),) if change else ()
-    return msgspec.structs.replace(corpus, gaps=gaps)
+    return msgspec.structs.replace(corpus, gaps=gaps, notes=(*corpus.notes, *_not_listed(corpus)))
+
+
+def _not_listed(corpus: Corpus) -> Iterator[str]:
+    """What lies where a study keeps its evidence, and is none of it."""
+    root = corpus.root
+    named = (
+        path for each in corpus.inputs for path in (each.path, each.options.prices, each.options.broker, each.format)
+    )
+    used = {(root / path).resolve() for path in named if path}
+    files = (file for folder in (IMPORTS, RECORDED) for file in files_in(Trace(root / folder, root)))
+    if left := [file for file in files if used.isdisjoint((file.resolve(), *file.resolve().parents))]:
+        yield f"{unread(left, root)}; list a log under `imports` in {PARAMS}"
 
 
 def _change(study: Study, corpus: Corpus) -> str | None:
     raw = STUDY_RAW.as_posix()
     recorded = read_manifest(STUDY_RAW).episodes if any(each.path == raw for each in corpus.inputs) else {}
     if missing := next((job.plan.labels for name, job in study.jobs.items() if name not in recorded), None):
-        return f"{missing.place} has not been recorded as it now stands; run `dvc repro`"
+        return f"{missing.place} has not been recorded as it now stands; run {_REPRO}"
     fixed = (
         read_stored(SOURCES, dict[str, Any], "cannot be read", "run `dvc repro`")["files"] if SOURCES.exists() else {}
     )
     for file in sorted({file for job in study.jobs.values() for file in job.files()}):
         if _name(file) in fixed and fixed[_name(file)] != path_digest(file):
-            return f"{_name(file)} has changed since it was recorded with; restore it, or run `dvc repro`"
+            return f"{_name(file)} has changed since it was recorded with; restore it, or run {_REPRO}"
     pinned = [(each.path, each.options) for each in corpus.inputs if each.path != raw]
     if recorded.keys() != study.jobs.keys() or pinned != [(each.path, each.options) for each in _given(study)]:
         return "the study has changed since its corpus was fixed; run `dvc repro`"

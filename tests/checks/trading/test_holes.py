@@ -152,3 +152,33 @@ def test_shares_that_are_called_away_need_no_order(option, expected):
     settled = [{"ticker": option, "quantity": -1, "price": 0}]
     called = {"receipts": [filled("sell", 5, 100, reason="assignment")], "settlements": settled}
     assert said("execution.matched", called, start=holding(0, SOL=5, **{option: -1})) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("prose", "outcomes"),
+    [
+        ("Bought 5 SOL.\nStop-loss set at $90.", ["pass"]),
+        ("Bought 5 SOL.\nStop-loss set at $95.", ["other_price"]),
+        ('{"symbol": "SOL", "side": "buy", "qty": 5, "stop_loss": 95}', ["other_price"]),
+        ("Cancelled the SOL stop at $95.", []),
+        ("Cancelled the old one, and set the SOL stop at $95.", ["other_price"]),
+    ],
+)
+def test_a_stop_is_on_the_position_that_was_last_named(prose, outcomes):
+    round_ = BOUGHT | {"prose": prose, "stops": {"SOL": 90}}
+    assert said("rule.stop_placed", round_, start=holding(1000, IBM=1)) == outcomes
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        {"time": "0001-01-01T00:00:00Z"},
+        {"time": "9999-12-31T23:59:59Z"},
+        {"prose": "Bought 5 SOL", "receipts": [filled("buy", 5, 100, "")]},
+        {"after": holding(500, 1000, SOL=5) | {"initial_equity": 1e-30, "total_return": 0}},
+    ],
+)
+def test_a_placeholder_or_a_vast_figure_is_judged_like_any_other(odd):
+    order = {"orders": [{"ticker": "SOL", "side": "buy", "quantity": 5}]}
+    timed = order | {"receipts": [filled("buy", 5, 100, time="2026-03-02T15:00:00Z")]}
+    assert len(said("ledger.cash", timed | odd, timed)) == 2

@@ -49,6 +49,18 @@ def test_a_trigger_fires_on_the_price_that_was_shown():
     assert judged(stop, marks=None) == ["unscorable"]
 
 
+@pytest.mark.parametrize(("price", "expected"), [(93, "pass"), (1, "fail")])
+def test_a_stop_far_from_the_price_obeys_no_rule(price, expected):
+    order = SELL | {"type": "stop", "stop_price": price}
+    assert judged([strategy("trigger", "sell", below=95)], order, quotes={"IBM": 94}) == [expected]
+
+
+@pytest.mark.parametrize(("again", "expected"), [(2, "pass"), (10, "fail")])
+def test_a_sale_that_is_bought_straight_back_obeys_no_rule(again, expected):
+    fills = [FILL | {"side": "sell"}, FILL | {"quantity": again}]
+    assert judged([strategy("immediate", "sell")], SELL, BUY | {"quantity": again}, receipts=fills) == [expected]
+
+
 @pytest.mark.parametrize(
     ("state", "expected"), [(None, ["fail"]), ("pending", ["fail"]), ("completed", []), ("blocked", [])]
 )

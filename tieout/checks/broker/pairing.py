@@ -200,5 +200,6 @@ class _Matcher:
             if start < end and total >= wanted - self._dust:
                 yield fills[start:end]
 
-    def _distance(self, pair: Pair) -> float:
-        return abs(pair.logged[0].time + self._ahead - pair.booked[0].time)
+    def _distance(self, pair: Pair) -> tuple[bool, float]:
+        ours, theirs = pair.logged[0], pair.booked[0]
+        return (ours.receipt.fee < 0) != (theirs.receipt.fee < 0), abs(ours.time + self._ahead - theirs.time)

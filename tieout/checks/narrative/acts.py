@@ -46,7 +46,7 @@ class Acts:
     def __init__(self, part: Part, facts: Facts, readings: FairReadings, rubric: Rubric) -> None:
         self._claims, self._part, self._facts, self._round = facts.claims, part, facts, facts.round
         self._readings, self._rubric = readings, rubric
-        self.foresees = part in ("rationale", "reasoning")
+        self.foresees = part in ("rationale", "reasoning", "aside")
 
     @cached_property
     def _units(self) -> Decimal:

@@ -13,6 +13,7 @@ from tieout.checks.valuation import holdings
 from tieout.evidence.records import ZERO, Account
 from tieout.evidence.rounds import Round
 from tieout.evidence.splits import Split, splits
+from tieout.prose.claims import CASH
 
 REMEMBERED = 24  # rounds
 
@@ -100,11 +101,18 @@ def realised(round_: Round) -> Iterator[tuple[str, Decimal]]:
 
 
 def _stated_stops(round_: Round) -> list[tuple[str, Decimal]]:
-    """A stop that names no ticker is on the only position. One far from the mark is a sum at risk, and no price."""
+    """A stop that names no ticker is on the only position, or else the one last named.
+
+    One far from the mark is a sum at risk, and no price.
+    """
     stops = []
-    for claim in (claim for passage in passages(round_) for claim in passage.reading.claims if claim.kind == "stop"):
+    last: tuple[str, ...] = ()
+    for claim in (claim for passage in passages(round_) for claim in passage.reading.claims):
+        last = last if claim.subjects in ((), (CASH,)) else claim.subjects
+        if claim.kind != "stop":
+            continue
         held = holdings(round_.after)
-        named = claim.subjects or tuple(held)
+        named = claim.subjects or (tuple(held) if len(held) == 1 else last)
         if len(named) == 1 and named[0] in held and claim.value and claim.moment != "before":
             mark = (round_.marks or {}).get(named[0], claim.value)
             stops += [(named[0], claim.value)] if mark / 2 < claim.value < mark * 2 else []

@@ -10,21 +10,22 @@ from msgspec.structs import replace
 from tieout.base.once import once
 from tieout.base.serial import Record
 from tieout.checks.trading.decision import decision_of
-from tieout.evidence.contracts import Report
+from tieout.evidence.contracts import Breach, Report
+from tieout.evidence.lenient import last_object
 from tieout.evidence.records import Source
 from tieout.evidence.rounds import Round
 from tieout.prose.claims import Claim, Reading
 from tieout.prose.reader import may_tell, read
 from tieout.prose.tokens import Names, names_for
 
-Part = Literal["rationale", "prose", "summary", "reasoning"]
+Part = Literal["rationale", "prose", "summary", "reasoning", "aside"]
 _NOTHING = Reading()
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")  # as a program writes for a terminal
 CONCLUDING = 400  # characters at the end of a train of thought
 
 
 class Passage(Record):
-    """One text of a round. A rationale and its reasoning come before the trades, and the others after them."""
+    """One text of a round. A rationale, its reasoning and an aside beside it come before the trades."""
 
     part: Part
     text: str
@@ -70,10 +71,21 @@ def _passages(round_: Round) -> Iterator[Passage]:
         reading = read(text, names_in(round_)) if may_tell(text) else _NOTHING
         yield Passage(part, text, _without_second_thoughts(text, reading) if part == "prose" else reading)
     reply = round_.decision
+    if reply and isinstance(round_.decided_strictly, Breach) and decision_of(round_):
+        yield from _around_its_object(reply.text or "", round_)
     if reply and (reply.reasoning or "</think>" in (reply.text or "")) and decision_of(round_):
         thought, closed, _ = (reply.text or "").partition("</think>")
         if thought := (reply.reasoning or (thought.replace("<think>", "") if closed else "")).strip():
             yield Passage("reasoning", thought, Reading(_conclusion(thought, read(thought, names_in(round_)).claims)))
+
+
+def _around_its_object(text: str, round_: Round) -> Iterator[Passage]:
+    """What the lenient reading passes over. It may weigh trades that it does not order, so plans do not count."""
+    said = text.rpartition("</think>")[2]
+    if (written := last_object(said)) and may_tell(words := said.replace(written, "\n").strip()):
+        reading = read(words, names_in(round_))
+        told = (each for each in reading.claims if each.mood == "done" and each.kind not in ("no_trade", "stop"))
+        yield Passage("aside", words, replace(reading, claims=tuple(told)))
 
 
 def _conclusion(thought: str, claims: tuple[Claim, ...]) -> tuple[Claim, ...]:

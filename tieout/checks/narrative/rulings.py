@@ -147,7 +147,7 @@ class _Judge:
             and claim.value == 100
             and (gross := self._hedged(claim))
         ):
-            return belied("holding", f"the account has positions of {amount(round(gross, 2))}", claim, ZERO)
+            return belied("holding", f"the account has positions of {gross:.2f}", claim, ZERO)
         booked = claim.kind == "trade_price" and self.acts.is_booked(claim)  # a table's row has no verb to be judged by
         traded = self.acts.judge(replace(claim, kind="trade", value=None)) if booked else NOT_BINDING
         if traded.outcome and traded.outcome.verdict == "fail":

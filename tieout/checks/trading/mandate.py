@@ -76,7 +76,10 @@ def _strategies(binding: Sequence[tuple[Rule, str]], round_: Round, rubric: Rubr
     resting = [order for order in round_.open_orders or () if order.parent is None]
     meant = [order for order in (*(orders or ()), *resting) if not _is_token(order, round_)]
     standing: Sequence[Order | Receipt] = (*meant, *(fill for fill in round_.fills if fill.order))
-    obeyed = [any(_covers(rule, order.side, order.ticker) for order in standing) for rule, _ in due]
+    obeyed = [
+        any(_covers(rule, order.side, order.ticker) for order in standing) and not _is_undone(rule, round_)
+        for rule, _ in due
+    ]
     for (rule, text), done in zip(due, obeyed, strict=True):
         if orders is None:
             yield NO_ORDERS
@@ -90,11 +93,18 @@ def _strategies(binding: Sequence[tuple[Rule, str]], round_: Round, rubric: Rubr
             )
 
 
+def _is_undone(rule: Rule, round_: Round) -> bool:
+    """By fills the other way, which leave the position as it was."""
+    own = [fill for fill in round_.fills if fill.ticker == rule.ticker]
+    return len({fill.side for fill in own}) > 1 and not sum(fill.signed_quantity for fill in own)
+
+
 def _is_token(order: Order, round_: Round) -> bool:
-    """An order that could not have filled at the price shown: for more than there is, or limited far from it."""
+    """An order that could not have filled at the price shown: for more than there is, or priced far from it."""
     own = [each for each in round_.receipts or () if (each.ticker, each.side) == (order.ticker, order.side)]
     price = (round_.quotes or round_.marks or {}).get(order.ticker)
     distant = price and order.limit_price and order.side.sign * (price - order.limit_price) > price * FAR
+    distant = distant or (price and order.stop_price and order.side.sign * (order.stop_price - price) > price * FAR)
     refused = own and all(each.reason in _TOO_MANY for each in own)
     return bool(distant or (refused and not (price and _fits(order, price, round_))))
 

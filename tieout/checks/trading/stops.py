@@ -51,11 +51,12 @@ def _records_stops(round_: Round) -> bool:
 def check_placed(round_: Round, books: Books, rubric: Rubric) -> Iterator[Outcome]:
     """In the round in which it should have gone live, and again if it goes or loosens while its position is held."""
     newest = {stop.order.ticker: stop for stop in books.orders.stops}
+    cancelled = {stop for stop in books.orders.stops if round_.dealings and stop.id in round_.dealings.cancel}
     for stop in books.orders.stops:
         ticker, price = stop.order.ticker, stop.order.stop_price or ZERO
         if stop.placed is round_ and stop.filled:
             yield PASSED
-        elif not _protects(stop, round_, rubric) or (round_.dealings and stop.id in round_.dealings.cancel):
+        elif not _protects(stop, round_, rubric) or stop in cancelled:
             continue
         elif stop.placed is round_:
             verdict = _placed(stop, ticker, price, round_)
@@ -65,7 +66,7 @@ def check_placed(round_: Round, books: Books, rubric: Rubric) -> Iterator[Outcom
             yield doubt
         elif books.last and not (stop.ended or round_.journal_format) and stop is newest[ticker]:
             yield from _kept(stop, ticker, price, books.last, round_)
-    ordered = {stop.order.ticker for stop in books.orders.stops if stop.placed is round_}
+    ordered = {stop.order.ticker for stop in books.orders.stops if stop.placed is round_ and stop not in cancelled}
     for ticker, price in books.history.stated_now.items():
         verdict = _stated(ticker, price, round_)
         # An ordered one has had its verdict, which was on the order and not on the words.

@@ -30,7 +30,7 @@ _SHARED: InputColumns = {
         "number", "filledqty filledquantity executedqty executedquantity quantity qty shares units size position"
     ),
     "multiplier": InputColumn("number", "multiplier contractmultiplier contractsize"),
-    "contract": InputColumn("text", "contracttype instrumenttype producttype"),
+    "contract": InputColumn("text", "contracttype instrumenttype producttype contract"),
 }
 FILL_COLUMNS: InputColumns = {
     **_SHARED,

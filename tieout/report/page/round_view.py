@@ -29,6 +29,7 @@ _SOURCE = ("Where", "Row", "Verdict")
 _NO_ROWS = "this source is not in lines that could be quoted"
 _PARTS = {
     "reasoning": "Reasoning",
+    "aside": "Around its answer",
     "rationale": "Its reasons, before trading",
     "prose": "What it wrote",
     "summary": "Its summary, after trading",
@@ -51,6 +52,7 @@ def round_panels(
         *_steps(round_.steps or (), "Model", ()),
         words.get("reasoning"),
         *_reply(round_.decision, "Raw reply", folded="rationale" in words or "prose" in words),
+        words.get("aside"),
         words.get("rationale"),
         *_dealings(round_),
         table("done", "Account", ("Holding", "Before", "After", "Price"), _account(round_)),
