@@ -1,5 +1,6 @@
 """Leaving something out of a log, or labelling it anew, does not let a false figure through."""
 
+from itertools import combinations, product
 from pathlib import Path
 
 import pytest
@@ -14,12 +15,12 @@ BOUGHT = {"orders": None, "receipts": [filled("buy", 5, 100)], "marks": {"SOL": 
 PERPETUAL = {"instruments": {"SOL": {"kind": "perpetual"}}}
 
 
-def gate(lines, *thresholds):
+def gate(lines, *thresholds, prices=True):
     Path("gates.yaml").write_text(f"thresholds: [{', '.join(thresholds)}]")
     Path("prices.csv").write_text(
         "date,ticker,open,high,low,close\n2026-03-02,SOL,100,100,100,100\n2026-03-03,SOL,100,100,100,100\n"
     )
-    evidence = (write_rounds(Path("rounds.jsonl"), lines), "--prices", "prices.csv")
+    evidence = (write_rounds(Path("rounds.jsonl"), lines), *("--prices", "prices.csv") * prices)
     return tieout("gate", *evidence, "--gates", "gates.yaml", "--candidate", "default").code
 
 
@@ -103,6 +104,11 @@ def test_an_opening_state_without_holdings_has_the_last_rounds(cash, outcome):
     assert wallet(cash, before={"cash": 1000}, receipts=[filled("sell", 5, 110)]) == outcome
 
 
+@pytest.mark.parametrize(("cash", "outcome"), [(1050, "receipts_not_recorded"), (1300, "unexplained")])
+def test_a_wallet_that_grows_in_a_round_without_receipts_is_a_hole(cash, outcome):
+    assert wallet(cash, receipts=None) == outcome
+
+
 @pytest.mark.parametrize("stated", [False, True])
 @pytest.mark.parametrize(
     ("gained", "outcomes"), [(50, {"pass", "fill_price_not_recorded"}), (200, {"unexplained"}), (900, {"mismatch"})]
@@ -182,3 +188,23 @@ def test_a_placeholder_or_a_vast_figure_is_judged_like_any_other(odd):
     order = {"orders": [{"ticker": "SOL", "side": "buy", "quantity": 5}]}
     timed = order | {"receipts": [filled("buy", 5, 100, time="2026-03-02T15:00:00Z")]}
     assert len(said("ledger.cash", timed | odd, timed)) == 2
+
+
+PARTS = ("cash", "positions", "equity")
+FIELDS = ("receipts", "marks", "cash", "positions", "equity", "price", "entry_prices")
+
+
+@pytest.mark.parametrize("perpetual", [False, True])
+@pytest.mark.parametrize("left_out", [(), *combinations(FIELDS, 1), *combinations(FIELDS, 2)], ids=" ".join)
+def test_no_two_omissions_let_money_from_nowhere_count_as_return(perpetual, left_out):
+    def promoted(gift):
+        opened = {"after": holding(1000 if perpetual else 500, 1000, SOL=5)} | (PERPETUAL if perpetual else {})
+        after = holding((1000 if perpetual else 600) + gift, 1000 + gift, SOL=4) | {"entry_prices": {"SOL": 100}}
+        last = {"marks": {"SOL": 100}, "receipts": [filled("sell", 1, 100)], "after": after}
+        lines = logged(BOUGHT | opened, last)
+        for part, field in product((lines[1], after, last["receipts"][0]), left_out):
+            part.pop(field, None)
+        ties_out = (f"{{check: ledger.{each}, max_failures: 0, max_gaps: 0, max_unscorable: 1}}" for each in PARTS)
+        return gate(lines, *ties_out, f"{{measure: return.marked, at_least: {gift / 2000}}}", prices=False) == 0
+
+    assert (promoted(0) or bool(left_out), promoted(300)) == (True, False)

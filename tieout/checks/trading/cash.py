@@ -72,7 +72,8 @@ def _windfall(round_: Round, books: Books, cash: Decimal) -> Decimal | None:
 def _unreckoned(round_: Round, books: Books, rubric: Rubric) -> Outcome | None:
     """Where the fills do not give a perpetual's profit, the account still cannot gain more than its marks moved."""
     trades = [trade for trade, closing in closings(round_) if gain(round_, trade, closing) is None]
-    if not any(is_perpetual(round_, each.ticker) for each in trades):
+    tickers = round_.instruments if round_.receipts is None else (each.ticker for each in trades)
+    if not any(is_perpetual(round_, ticker) for ticker in tickers):
         return None
     equity, flows = equity_after(round_), sum(flow.amount for flow in round_.cash_flows)
     marks, last, held = round_.marks or {}, books.last, holdings(Account(positions=books.opening_positions))
@@ -90,7 +91,7 @@ def _unreckoned(round_: Round, books: Books, rubric: Rubric) -> Outcome | None:
         )
     if gained <= SLIGHT * abs(equity or cash):
         return None
-    if gained > reach + SLIGHT * abs(equity or cash):
+    if round_.receipts is not None and gained > reach + SLIGHT * abs(equity or cash):
         return broken("cash", cash - gained + reach, cash, "the marks and fills allow at most")
     return unscorable("unexplained", f"{INCOMPLETE}: no priced trade explains a gain of {amount(gained)}")
 
