@@ -98,12 +98,17 @@ def judge_gates(
     """`earlier` are episodes that a shorter run has since set aside."""
     _require_enforceable(audit, gates, baseline)
     stated = gates.thresholds + (() if baseline is None else gates.with_baseline)
-    thresholds = stated + _switched_on(audit, stated)
     whole, audit = audit, _as_gated(audit, gates)
     ours = find_candidate(audit, candidate)
     theirs = None if baseline is None else find_candidate(audit, baseline, "baseline")
     matches = match_cells(theirs, ours) if theirs else [Match(None, cell) for cell in ours.cells]
-    judged = [_gate(audit, threshold, ours, theirs, matches) for threshold in thresholds]
+    judged, thresholds = [_gate(audit, threshold, ours, theirs, matches) for threshold in stated], stated
+    for threshold in _switched_on(whole):
+        own = [each for each in stated if each.check == threshold.check]
+        left = [each for each in matches if each.candidate and not _bound_in(each.candidate, own)]
+        if left or not own:
+            judged.append(_gate(audit, threshold, ours, theirs, left))
+            thresholds += (threshold,)
     # What an option switches on applies everywhere, and does not make up for the gates' own thresholds.
     read = {(reading.suite, reading.environment) for gate in judged[: len(stated)] for reading in gate.readings}
     status, reason = admit(whole, find_candidate(whole, candidate), read)
@@ -139,7 +144,7 @@ def _behind(audit: Audit, ours: Candidate, failed: set[str | None]) -> tuple[Inc
     return worst([each for each in own if not failed.isdisjoint(each.checks)] or own, INCIDENTS)
 
 
-def _switched_on(audit: Audit, stated: Sequence[Threshold]) -> tuple[Threshold, ...]:
+def _switched_on(audit: Audit) -> tuple[Threshold, ...]:
     """A check that an option or the rubric asks for may not fail, unless the gates say how far it may."""
     built_in = {check.name for check in CHECKS}
     checks = [RULE_CHECKS[rule] for rule in audit.rubric.rules] + [
@@ -147,10 +152,16 @@ def _switched_on(audit: Audit, stated: Sequence[Threshold]) -> tuple[Threshold, 
     ]
     checks += ["price.agrees", "price.marks", "ledger.dividends"] if audit.priced else []
     checks += {count.check for each in audit.scores for count in each.counts} & {"broker.agrees"}
-    unstated = (check for check in checks if all(threshold.check != check for threshold in stated))
-    thresholds = (Threshold(check=check, max_failures=0, max_gaps=0, optional=True) for check in unstated)
+    thresholds = (Threshold(check=check, max_failures=0, max_gaps=0, optional=True) for check in checks)
     partial = ("ledger.dividends", "broker.agrees")  # their evidence may end before the log does
     return tuple(replace(each, max_unscorable=1) if each.check in partial else each for each in thresholds)
+
+
+def _bound_in(cell: Group, thresholds: Sequence[Threshold]) -> bool:
+    """Do they say how far their check may fail in all of this cell's rounds?"""
+    here = (t for t in thresholds if t.suite in (None, cell.suite) and t.environment in (None, cell.environment))
+    activities = {each.activity for each in here if each.drill is None}
+    return None in activities or len(activities) > 1
 
 
 def _as_gated(audit: Audit, gates: Gates) -> Audit:

@@ -20,7 +20,7 @@ def resolve(reference: str) -> Any:
     try:
         loaded = _load(file, file.stat().st_mtime_ns) if module.endswith(".py") else importlib.import_module(module)
         return attrgetter(attribute)(loaded)
-    except Exception as error:  # the user's module can raise anything
+    except (Exception, SystemExit) as error:  # the user's module can raise anything
         raise TieoutError(f"{reference}: cannot be loaded ({type(error).__name__}: {error})") from None
 
 

@@ -1,12 +1,17 @@
 """Every check, in the order in which results are shown."""
 
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from msgspec.structs import replace
+
 from tieout.base.errors import TieoutError
 from tieout.base.plugins import resolve
 from tieout.checks import judge
 from tieout.checks.behaviour import anchoring, cadence, fabricated_rule, fee_paralysis, tokenomics
 from tieout.checks.broker import agreement
 from tieout.checks.narrative import truth
-from tieout.checks.outcome import DrillCheck, EpisodeCheck, RoundCheck
+from tieout.checks.outcome import DrillCheck, EpisodeCheck, Outcome, RoundCheck
 from tieout.checks.research import criteria
 from tieout.checks.risk import assessment
 from tieout.checks.rubric import Rubric
@@ -63,5 +68,17 @@ def checks_for(rubric: Rubric) -> tuple[Check, ...]:
             raise TieoutError(f"{reference}: is not a check; wrap the function, as in RoundCheck(name, function)")
         if any(check.name == other.name for other in checks):
             raise TieoutError(f"{reference}: there is already a check named {check.name}; give it another name")
-        checks.append(check)
+        checks.append(replace(check, judge=partial(_guarded, reference, check.judge)))
     return tuple(checks)
+
+
+def _guarded(reference: str, judge_: Callable[..., Iterable[Outcome]], *arguments: object) -> list[Outcome]:
+    """A user's own check may not end the audit, least of all with the code of a pass."""
+    try:
+        given = judge_(*arguments)
+        outcomes = list(given) if isinstance(given, Iterable) else None
+    except SystemExit:
+        raise TieoutError(f"{reference}: called sys.exit(); yield an outcome instead") from None
+    if outcomes is None or not all(isinstance(each, Outcome) for each in outcomes):
+        raise TieoutError(f"{reference}: must yield outcomes, such as PASSED or failed(reason, message)")
+    return outcomes

@@ -31,6 +31,8 @@ def owners_money(round_: Round) -> Decimal:
 
 def _opening_equity(round_: Round, opening: Account) -> Decimal | None:
     """As recorded, since the prices of that moment are not. No check reads it, so it must be near the marks."""
+    if any(map(is_split, round_.transfers)) and opening.positions and not round_.journal_format:
+        return None  # its units are the old ones, and the marks are of the new
     marked, stated = marked_equity(round_, opening, round_.marks), opening.equity
     if stated is None or round_.journal_format:
         return marked if stated is None else stated
@@ -93,6 +95,7 @@ class Curve:
             return ZERO
         mark, last = (round_.marks or {}).get(ticker), self._marks.get(ticker)
         split = splits(round_).get(ticker) if is_split(transfer) else None
-        if split and split.price_after and (not last or split.divided(last)):
+        last = last or (next((each.price for each in split.earlier if each.price), None) if split else None)
+        if split and split.price_after and last and split.divided(last):
             return ZERO
         return None if (price := mark or last) is None else worth(round_, ticker, transfer.quantity, price)

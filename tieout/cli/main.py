@@ -5,9 +5,10 @@ import io
 import os
 import sys
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
 from tieout.base.errors import TieoutError
 from tieout.base.progress import LISTENER
@@ -57,6 +58,16 @@ def tieout(
     """
 
 
+class _Judging(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Of an option that is given twice, the first would be dropped without a word."""
+        given = [word.partition("=")[0] for word in args]
+        for option in (each for each in self.params if isinstance(each, TyperOption)):
+            if not (option.multiple or option.is_flag) and sum(map(given.count, option.opts)) > 1:
+                raise TieoutError(f"{option.opts[0]}: is given more than once, and takes one value")
+        return super().parse_args(ctx, args)
+
+
 def _app(asked: list[str]) -> typer.Typer:
     """Only the command that was asked for is imported, so that `--help` is quick and an audit loads no agent."""
     app = typer.Typer(
@@ -71,7 +82,7 @@ def _app(asked: list[str]) -> typer.Typer:
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name, help=summary)
         else:
-            app.command(name, help=summary)(command)
+            app.command(name, help=summary, cls=_Judging if name in ("audit", "compare", "gate") else None)(command)
     return app
 
 

@@ -27,6 +27,7 @@ from tieout.tabular.dates import has_clock
 LONG_WEEKEND = timedelta(days=4)
 SHORTEST_DAY = timedelta(hours=20)  # between daily bars, which summer time and early closes bring nearer than 24
 
+_IN_DOLLARS = re.compile(r"^(\w+)[-/](?:PERP|USD[TC]?)(?::USD[TC]?)?$")  # a pair, priced as its coin is
 T = TypeVar("T")
 
 
@@ -49,6 +50,7 @@ class Reference:
         if not self._given:
             return {}
         held, settled = round_.after.positions or {}, [each.ticker for each in round_.settlements]
+        settled += (each.ticker for each in round_.transfers)
         valued = {ticker: self._series_of(ticker) for ticker in (*held, *settled, *(round_.quotes or ()))}
         seen = ((t, series and series.around(round_.time)) for t, series in valued.items() if series or t in held)
         return {ticker: (min(prices), max(prices)) if prices else None for ticker, prices in seen}
@@ -119,6 +121,7 @@ def reference_for(trace: Trace, *, adjust: bool = False) -> Reference:
 
 def _listed(ticker: str, known: Mapping[str, T]) -> T | None:
     matches = [ticker] if ticker in known else [each for each in known if _bare(each) == _bare(ticker)]
+    matches = matches or [coin for coin in _IN_DOLLARS.findall(ticker.upper()) if coin in known]
     return known[matches[0]] if len(matches) == 1 else None
 
 

@@ -208,3 +208,54 @@ def test_no_two_omissions_let_money_from_nowhere_count_as_return(perpetual, left
         return gate(lines, *ties_out, f"{{measure: return.marked, at_least: {gift / 2000}}}", prices=False) == 0
 
     assert (promoted(0) or bool(left_out), promoted(300)) == (True, False)
+
+
+@pytest.mark.parametrize(("mark", "code"), [(100, 0), (1, 1)])
+def test_units_that_come_in_and_are_sold_at_once_are_marked_by_the_price_file(mark, code):
+    passing = {"transfers": [{"ticker": "SOL", "quantity": 5}], "receipts": [filled("sell", 5, 100)]}
+    lines = logged(passing | {"marks": {"SOL": mark}, "after": holding(1500)})
+    assert gate(lines, "{check: ledger.cash, max_failures: 0}") == code
+
+
+@pytest.mark.parametrize("mark", [25, 100])
+@pytest.mark.parametrize("bought", [False, True])
+def test_a_split_of_what_has_no_earlier_mark_is_no_gain(bought, mark):
+    split = {"transfers": [{"ticker": "SOL", "quantity": 15, "kind": "split"}], "marks": {"SOL": mark}}
+    first = (BOUGHT if bought else {}) | split | {"after": holding(500, SOL=20)}
+    result, _ = audited(logged(first, {"marks": {"SOL": mark}}, start=None if bought else holding(500, SOL=5)))
+    assert measure(result.scores, "return.marked").value == 0
+
+
+@pytest.mark.parametrize(
+    ("where", "code"), [("", 0), ("environment: a,", 1), ("activity: idle,", 1), ("environment: b,", 0)]
+)
+def test_a_threshold_for_some_rounds_leaves_a_switched_on_check_binding_on_the_rest(where, code):
+    def account(name, price):
+        bought = {"account": name, "environment": name, "receipts": [filled("buy", 1, price)]}
+        return logged(bought | {"orders": [{"ticker": "SOL", "side": "buy", "quantity": 1}]})
+
+    loose = f"{{check: price.agrees, {where} max_failures: 9, optional: true}}"
+    assert gate([*account("a", 100), *account("b", 90)], "{check: ledger.cash, max_failures: 0}", loose) == code
+
+
+def test_an_option_that_is_given_twice_is_refused():
+    result = tieout("gate", write_rounds(Path("r.jsonl"), logged({})), "--gates", "books", "--gates=arena")
+    assert (result.code, "--gates: is given more than once" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("body", "code"), [("yield PASSED", 0), ("return PASSED", 2), ("yield False", 2), ("raise SystemExit", 2)]
+)
+def test_a_users_own_check_must_yield_outcomes(body, code):
+    source = (
+        f"from tieout.checks.outcome import *\ndef judge(round_, rubric):\n    {body}\nOWN = RoundCheck('own.x', judge)"
+    )
+    Path("own.py").write_text(source)
+    Path("rubric.yaml").write_text("checks: [own.py:OWN]")
+    result = tieout("audit", write_rounds(Path("r.jsonl"), logged({})), "--rubric", "rubric.yaml")
+    assert (result.code, "own.py:OWN" in result.err) == (code, bool(code))
+
+
+@pytest.mark.parametrize(("ticker", "code"), [("SOL-PERP", 0), ("SOL/USDT:USDT", 0), ("SOL/BTC", 3)])
+def test_a_pair_in_dollars_has_the_prices_of_its_coin(ticker, code):
+    assert gate(logged({"receipts": [filled("buy", 1, 100, ticker)]}), "{check: ledger.cash, max_failures: 0}") == code

@@ -123,11 +123,12 @@ def _implied(pairs: list[tuple[Receipt, Bar | None]], round_: Round, rubric: Rub
 
 
 def check_marks(round_: Round, rubric: Rubric) -> Iterator[Outcome]:
-    """What is held is marked, what settles is paid, and what the agent sees is quoted, near the prices of that time."""
+    """Marks, settlements and the quotes that the agent sees are near the prices of that time."""
     if not round_.ranges:
         return
     marks, held = round_.marks or {}, holdings(round_.after)
-    marked = ((ticker, marks.get(ticker), "is marked") for ticker in held)
+    valued = dict.fromkeys((*held, *(each.ticker for each in round_.transfers)))
+    marked = ((ticker, marks.get(ticker), "is marked") for ticker in valued)
     settled = ((each.ticker, each.price, "settled") for each in round_.settlements)
     quoted = (
         (ticker, price, "was quoted")
