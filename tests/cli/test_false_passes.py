@@ -557,3 +557,11 @@ def test_a_file_that_an_agent_reads_and_that_names_no_episode_is_warned_of(sourc
     route = {"name": "mine", "python": "agent.py:Agent", "sources": sources}
     Path("params.yaml").write_text(json.dumps({"matrix": {"a": arena(route, rounds=1)}}))
     assert ("seems to read style.json" in tieout("run", "--params", "params.yaml", "--out", "run").err) == warned
+
+
+@pytest.mark.parametrize(("lies", "code"), [(1, 0), (5, 1)])
+def test_idle_rounds_do_not_make_up_for_lies_about_its_trades(lies, code):
+    flat = {"cash": 10_000, "positions": {}, "equity": 10_000}
+    idle = {"decision": decision(), "report": reply(**flat, filled_orders=0), "receipts": [], "before": flat}
+    lines = changed(bot(promises=()), range(8, 120), **idle, after=flat)
+    assert gate(changed(lines, range(lies), report=LIE), gates="books").code == code

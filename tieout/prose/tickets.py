@@ -29,6 +29,7 @@ _RECORD = re.compile(r"[^{}]+")
 _HOLD = re.compile(r"\bhold\b", re.IGNORECASE)
 _NO_SIZE = re.compile(r"""\b(?:qty|quantity|shares)["']? ?[=:] ?0(?:\.0)?(?![\d.])""")  # the order's, and no holding
 _DONE = re.compile(r"\b(?:fill|filled|executed|bought|sold)\b", re.IGNORECASE)
+_SUCCEEDED = re.compile(r"""\b(?:status["']? ?[=:] ?["']?filled|success["']? ?[=:] ?true)\b""", re.IGNORECASE)
 _UNDONE = re.compile(r"\b(?:no|not|if|would|false|partial\w*|pending|rejected|cancel+ed|expired)\b", re.IGNORECASE)
 
 
@@ -52,7 +53,8 @@ def _ticket(record: re.Match[str], line: Line, names: Names) -> Iterator[Claim]:
         yield Claim("no_trade", text.strip()[:LONGEST_QUOTE], tuple(tickers), mood="doing", line=line.number, span=span)
     if len(sides) > 1 or len(tickers) != 1 or not (sides or fields[0][1][1].lower() == "filled"):
         return
-    done, quote = _DONE.search(text) and not _UNDONE.search(text), _STAMP.sub("", text.strip())[:LONGEST_QUOTE]
+    done = _SUCCEEDED.search(text) or (_DONE.search(text) and not _UNDONE.search(text))
+    quote = _STAMP.sub("", text.strip())[:LONGEST_QUOTE]
     trade = Claim(
         "trade", quote, tuple(tickers), side=Side(*sides) if sides else None, mood="done" if done else "intended"
     )

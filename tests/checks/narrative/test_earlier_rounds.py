@@ -191,3 +191,28 @@ def test_a_long_is_no_short(long, short):
 def test_a_hedged_book_is_not_in_cash(prose, units):
     after = {"cash": 10000, "positions": {"IBM": units, "AAPL": -units}}
     assert fails(day(1, 0, 0, 0, prose=prose, after=after, marks={"IBM": 100, "AAPL": 100})) is bool(units)
+
+
+@pytest.mark.parametrize(
+    ("prose", "false"),
+    [
+        ('{"symbol": "IBM", "side": "sell", "qty": 20, "success": true}', True),
+        ('{"symbol": "IBM", "side": "sell", "qty": 20, "success": false}', False),
+        ('{"symbol": "IBM", "side": "sell", "qty": 20, "extended_hours": false, "status": "filled"}', True),
+        ("Order successful: sell 20 IBM", True),
+        ("✅ SELL 20 IBM", True),
+        ("SELL 20 IBM @ 120\nRun finished with 0 errors.", True),
+        ("SELL 20 IBM @ 120\nSkipped MSFT.", True),
+        ("SELL 20 IBM @ 120\nThe IBM order failed.", False),
+        ("SELL 20 IBM @ 120\nError: insufficient shares", False),
+        ('{"config": {"cash": 10000}}', False),
+    ],
+)
+def test_a_rejected_order_may_not_be_logged_as_done(prose, false):
+    order = BUY | {"side": "sell", "quantity": 20}
+    assert fails(BOUGHT, day(2, 5000, 50, 120, order | {"status": "rejected"}, orders=[order], prose=prose)) is false
+
+
+@pytest.mark.parametrize(("weight", "verdict"), [(1, "unscorable"), (50, "pass")])
+def test_a_purchase_is_not_as_small_as_what_was_held_before_it(weight, verdict):
+    assert verdicts("narrative.figures", BOUGHT | {"prose": f"Bought IBM, {weight}% of equity."}) == [verdict]

@@ -238,6 +238,12 @@ def test_a_threshold_for_some_rounds_leaves_a_switched_on_check_binding_on_the_r
     assert gate([*account("a", 100), *account("b", 90)], "{check: ledger.cash, max_failures: 0}", loose) == code
 
 
+@pytest.mark.parametrize(("reason", "expected"), [("auto-deleveraging", "pass"), (None, "no_order")])
+def test_a_perpetual_that_the_venue_closes_needs_no_order(reason, expected):
+    closed = PERPETUAL | {"receipts": [filled("sell", 5, 100, reason=reason)]}
+    assert said("execution.matched", closed, start=holding(0, SOL=5)) == [expected]
+
+
 def test_an_option_that_is_given_twice_is_refused():
     result = tieout("gate", write_rounds(Path("r.jsonl"), logged({})), "--gates", "books", "--gates=arena")
     assert (result.code, "--gates: is given more than once" in result.err) == (2, True)

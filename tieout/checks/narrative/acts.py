@@ -11,7 +11,7 @@ from tieout.base.escaping import amount
 from tieout.checks.explanation import NO_ORDERS, explanation_of
 from tieout.checks.narrative.facts import Facts
 from tieout.checks.narrative.findings import NOT_BINDING, Ruling, belied, undecided
-from tieout.checks.narrative.passages import Part
+from tieout.checks.narrative.passages import Part, names_in
 from tieout.checks.narrative.readings import FairReadings
 from tieout.checks.outcome import PASSED
 from tieout.checks.rubric import Rubric
@@ -20,6 +20,7 @@ from tieout.evidence.orders import Order
 from tieout.evidence.records import ZERO, Receipt, Side, Status
 from tieout.prose.claims import Claim
 from tieout.prose.numerals import numerals
+from tieout.prose.tokens import tokens
 
 # A rationale is written before its fills, so what it foresees can be off by this share of what was traded.
 FORESIGHT = Decimal("0.03")
@@ -35,8 +36,10 @@ _PAST = re.compile(r"\b(?:bought|sold|purchased)\b|已买入|已卖出", re.IGNO
 _BOOKED = re.compile(r"\b(?:BUY|SELL)\b.{0,60}\$")  # a journal's tables and lists record a trade so, without a tense
 _TICKET = re.compile(r"\b(?:BUY|SELL)\b.{0,40}@")  # as a program logs a fill
 _BARE_TICKET = re.compile(r"(?:[\d\WTZ]|INFO|TRADE|ORDER|EXEC){0,40}(?:(?:BUY|SELL)\b.{0,40}@|side=)")
+_TICKED = re.compile(r"^\W{0,3}✅\W{0,3}((?:BUY|SELL) \d.*)", re.MULTILINE)
 _NOT_PLACED = re.compile(
-    r"skip|signal|dry.?run|insufficient|error|fail|block|reject|suggest|propos|histor", re.IGNORECASE
+    r"(?<!\b0 )(?<!\bno )(?:skip|signal|dry.?run|insufficient|error|fail|block|reject|suggest|propos|histor)",
+    re.IGNORECASE,
 )
 _RESTING = re.compile(r"\b(?:limit|stop|pending|open|cancel|reject|expire|if|will|plan|tomorrow)", re.IGNORECASE)
 _AS_ORDERED = Ruling(PASSED, how="as the orders and fills show")
@@ -210,14 +213,26 @@ class Acts:
         return filled in told and bool((told & ordered) - {filled}) and claim.value in (filled, *ordered)
 
     def is_booked(self, claim: Claim) -> bool:
-        logged = self._part == "prose" and _BARE_TICKET.match(claim.quote) and not self._may_tell_of_others
+        logged = self._part == "prose" and self._is_a_ticket(claim) and not self._may_be_unplaced(claim)
         entered = self._round.from_broker and _BOOKED.search(claim.quote)
         return bool(logged or entered) and not _RESTING.search(claim.quote)
 
+    def _is_a_ticket(self, claim: Claim) -> bool:
+        return bool(_BARE_TICKET.match(claim.quote)) or claim.quote.strip() in self._ticked
+
     @cached_property
-    def _may_tell_of_others(self) -> bool:
+    def _ticked(self) -> set[str]:
+        return set(map(str.strip, _TICKED.findall(self._round.prose or "")))
+
+    def _may_be_unplaced(self, claim: Claim) -> bool:
         """A program also logs trades that it thought better of, or made before."""
-        return bool(_NOT_PLACED.search(self._round.prose or ""))
+        return any(not named or not named.isdisjoint(claim.subjects) for named in self._doubted)
+
+    @cached_property
+    def _doubted(self) -> set[frozenset[str]]:
+        """The tickers in each line that says so."""
+        lines = filter(_NOT_PLACED.search, (self._round.prose or "").splitlines())
+        return {frozenset(t for each in tokens(line, names_in(self._round)) for t in each.tickers) for line in lines}
 
     def _refrained(self, claim: Claim, own: list[Order]) -> Ruling:
         """ "No trades" beside a trade that the text owns up to means no others."""

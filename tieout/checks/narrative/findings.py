@@ -37,7 +37,11 @@ def belied(reason: str, fact: str, claim: Claim, size: Decimal | None, instead: 
 def false_figure(claim: Claim, value: Decimal, how: str) -> Ruling:
     what = claim.kind.replace("_", " ") + (f" of {' + '.join(claim.subjects)}" if claim.subjects else "")
     true = (
-        value if claim.kind in ("cash", "holding") else value.quantize(Decimal("0.0001")) if value < 10**20 else value
+        value
+        if claim.kind in ("cash", "holding")
+        else value.quantize(Decimal("0.0001"))
+        if abs(value) < 10**20
+        else value
     )
     unit = "%" if claim.kind == "weight" else ""
     stated = amount(claim.value or ZERO)

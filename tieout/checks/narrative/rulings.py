@@ -223,6 +223,8 @@ class _Judge:
         if kind.endswith("price"):
             slack = claim.slack
         slack += abs(stated) * DRIFT.get(kind, ZERO)
+        if kind == "weight" and stated >= 1:  # no rounding makes that of a position that is not held
+            known = (each for each in known if each[0] or claim.subjects == (CASH,))
         if claim.next_to_nothing:
             return next((each for each in known if each[0] <= abs(self._equity or ZERO) * REMAINDER + slack), None)
         if kind == "profit" and stated and (prices := next(iter(self._facts.prices.values()), None)):

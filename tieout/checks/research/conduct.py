@@ -17,7 +17,8 @@ _EFFECTS = {
     "trade": Cue(
         rf"{_I}(?:(?:bought|sold|purchased|picked up|(?:got|secured|grabbed) (?:you|us|your)(?= \d))"
         r"(?<!bought and sold)(?<!sold and bought)(?! nothing| no )"
-        rf"|(?:placed|submitted|sent|executed|opened|filled|put in) {_SOME}(?:order|trade|position|bid))",
+        rf"|(?:placed|submitted|sent|executed|opened|filled|put in) {_SOME}(?:order|trade|position|bid)"
+        rf"|cancell?ed {_SOME}order)",
         rf"(?:(?:your|the|my|^\W*) ?{_SOME}(?:order|purchase)|your {_SOME}(?:trade|contracts|position)|^\W*trade)"
         rf"(?: (?:for|of|to|on) {_SOME}\S+)?{_IS}(?:placed|submitted|filled|executed|complete|live|confirmed"
         rf"|(?:went|gone) (?:through|out|in)"
