@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from tieout.base.errors import TieoutError
 from tieout.evidence.records import Settlement
 from tieout.importers.brokers import read_broker
 from tieout.importers.importer import Options, Trace
@@ -503,9 +502,34 @@ def test_hyperliquids_ledger_is_signed_by_its_kinds_and_read_once(delta, amounts
     assert [each.amount for each in movements(entry, entry)] == amounts
 
 
-def test_a_transfer_that_does_not_say_which_way_it_went_is_refused():
-    with pytest.raises(TieoutError, match="whether money came or went"):
-        movements({"time": int(at(1).timestamp() * 1000), "delta": {"type": "internalTransfer", "usdc": "9"}})
+@pytest.mark.parametrize(("logged", "expected"), [(900, []), (-900, []), (0, []), (5000, ["income"])])
+def test_a_transfer_that_does_not_say_which_way_it_went_bears_out_either(logged, expected):
+    over_a_month([], cash_flows=[{"kind": "transfer", "amount": logged}])
+    entry = {"time": int(at(14).timestamp() * 1000), "delta": {"type": "subAccountTransfer", "usdc": "900"}}
+    Path("broker.json").write_text(json.dumps([entry]))
+    result = tieout("audit", "log.jsonl", "--broker", "broker.json", "--json")
+    assert (reasons(result), "whether money came or went" in result.err) == (expected, True)
+
+
+@pytest.mark.parametrize(("day", "expected"), [(17, []), (23, ["income", "not_logged"])])
+def test_a_deposit_may_not_be_booked_long_before_it_came(day, expected):
+    over_a_month(["deposit,,,,500"], cash_flows=[{"kind": "deposit", "amount": 500}])
+    Path("broker.csv").write_text(Path("broker.csv").read_text().replace("09-15", f"09-{day}"))
+    assert reasons(tieout("audit", "log.jsonl", "--broker", "broker.csv", "--json")) == expected
+
+
+@pytest.mark.parametrize(
+    "charged",
+    [
+        {"fee": {"cost": 20, "currency": "USDT"}},
+        {"fee": None, "fees": [{"cost": 1, "currency": "USDT"}, {"cost": 19, "currency": "USDT"}]},
+        {"fee": {"cost": 0.2, "currency": "BTC"}},
+    ],
+)
+@pytest.mark.parametrize(("paid", "expected"), [(20, []), (1, ["not_logged"])])
+def test_fees_that_the_log_leaves_out_count_however_the_broker_gives_them(charged, paid, expected):
+    after = {"cash": 1000, "positions": {"BTC": 2}}
+    assert one_order(ccxt(*BOUGHT) | charged, {"fee": paid}, after=after) == expected
 
 
 def test_alpacas_cancelled_activity_moves_nothing_and_its_option_events_are_read():
@@ -514,6 +538,7 @@ def test_alpacas_cancelled_activity_moves_nothing_and_its_option_events_are_read
 
     assert movements(activity("DIV", "50", status="canceled")) == []
     assert movements(activity("OPEXP", "0", symbol=CALL, qty="-2"))[1] == Settlement(CALL, Decimal(2), Decimal(0))
+    assert movements(activity("CFEE", "0", symbol="BTCUSD", qty="-0.5", price="10"))[0].amount == -5
     (fill,) = movements(activity("OPTRD", "-30000", symbol="AAPL", qty="200"))
     assert (fill.side, fill.quantity, fill.price) == ("buy", 200, 150)
 
@@ -548,6 +573,7 @@ def test_a_split_may_not_be_logged_smaller_than_it_was():
         ("2026-09-19,fee,,,,90", [{"kind": "fee", "amount": -90}], 0),
         ("2026-09-19,fee,,,,1", [], 0),
         ("2026-09-01,fee,,,,90", [], 0),
+        ("2026-09-20,withdrawal,,,,90", [], 0),
         ("2026-09-19,fee,,,,1", [{"kind": "deposit", "amount": 500}], 3),
     ],
 )

@@ -534,8 +534,8 @@ def test_a_brokers_record_must_reach_the_fills(listed, code):
 
 @pytest.mark.parametrize(("fee", "code"), [(0, 1), (-5, 0)])
 def test_a_rebate_on_a_fill_must_be_the_brokers(fee, code):
-    rows = [f"{line['time']},{line['receipts'][0]['side']},AAA,10,100,0" for line in bot()]
-    rows[60] = f"{rows[60][:-1]}{fee}"
+    rows = [f"{line['time']},{line['receipts'][0]['side']},AAA,10,100,0.1" for line in bot()]
+    rows[60] = f"{rows[60][:-3]}{fee}"
     Path("broker.csv").write_text("\n".join(["time,side,ticker,quantity,price,fee", *rows]))
     lines = changed(bot(gift=5), [60], receipts=[bot()[60]["receipts"][0] | {"fee": -5}])
     assert gate(lines, "--broker", "broker.csv").code == code

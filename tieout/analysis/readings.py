@@ -1,6 +1,7 @@
 """Does one threshold hold in one cell of the matrix?"""
 
 from collections.abc import Iterable, Iterator, Sequence
+from statistics import fmean
 from typing import Literal, get_args
 
 from msgspec.structs import replace
@@ -104,7 +105,22 @@ def _value(threshold: Threshold, cell: Group) -> float | None:
     metric = threshold.metric
     if metric.name in EXTREMES and not metric.is_check:  # a mean over episodes would hide the one that matters
         return max((value for score in cell.scores if (value := metric.read([score]).value) is not None), default=None)
-    return metric.read(cell.scores).value
+    return _mean_return(cell.scores) if metric.name == "return.marked" else metric.read(cell.scores).value
+
+
+def _mean_return(scores: Sequence[Score]) -> float | None:
+    """The scenarios of a continuing account make one return, or cutting it into many would shrink its loss."""
+    growths: list[float] = []
+    places: dict[object, int] = {}
+    for score in scores:
+        if (gained := score.measures.get("return.marked")) is None or gained.value is None:
+            continue
+        key = score.account, score.labels.scenario if score.continues is None else score.continues
+        if score.continues is None or key not in places:
+            places[key] = len(growths)
+            growths.append(1)
+        growths[places[key]] *= 1 + gained.value
+    return rounded(fmean(growths) - 1) if growths else None
 
 
 def _without_repeats(scores: Sequence[Score]) -> list[Score]:

@@ -5,6 +5,8 @@ from decimal import Decimal
 from tieout.base.serial import Record
 from tieout.evidence.records import CashFlow, InstrumentKind, Receipt, Settlement, Source, Status, Transfer
 
+UNDIRECTED = "transfer either way"  # a kind of cash flow that can bear out the log's, and not show that one is missing
+
 
 class Posting(Record):
     time: str

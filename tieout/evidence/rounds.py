@@ -144,8 +144,9 @@ class Round(Record, dict=True):
 
     @cached_property
     def decided(self) -> Decision | Breach | Missing:
-        """The decision's raw text as it was executed, parsed once for every check."""
-        return self.decided_leniently if self.answer.parse == "lenient" else self.decided_strictly
+        """The decision's raw text as it was executed, parsed once for every check. A log's fills show that it was."""
+        lenient = self.answer.parse == "lenient" or (not self.journal_format and self.fills)
+        return self.decided_leniently if lenient else self.decided_strictly
 
     @cached_property
     def decided_strictly(self) -> Decision | Breach | Missing:

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from tieout.base.mapping import FieldMap
 from tieout.base.serial import Record
 from tieout.base.times import moment
-from tieout.evidence.broker_record import Posting
+from tieout.evidence.broker_record import UNDIRECTED, Posting
 from tieout.evidence.records import (
     ZERO,
     CashFlow,
@@ -24,7 +24,7 @@ from tieout.evidence.records import (
     Transfer,
     require_finite,
 )
-from tieout.importers.importer import Trace
+from tieout.importers.importer import Note, Trace
 from tieout.importers.mapped import iso_time
 from tieout.tabular.dates import has_clock
 
@@ -36,14 +36,20 @@ class Layout(Record):
     zone: str | None = None  # whose date is the trading day
 
 
+class _Fee(Record):
+    fee: Decimal
+    asset: str | None = None
+
+
 class _Terms(Record):
+    fees: tuple[_Fee, ...] = ()
     multiplier: Decimal | None = None
     kind: InstrumentKind | None = None
     held: Decimal | None = None
     maybe_later: bool = False
 
     def __post_init__(self) -> None:
-        require_finite((self.multiplier, self.held))
+        require_finite((self.multiplier, self.held, *(each.fee for each in self.fees)))
 
 
 _ALPACA_FLOWS = {  # by a pattern of the activity's type
@@ -77,6 +83,7 @@ _CCXT = {
     "side": "side",
     "fee": "fee.cost",
     "fee_asset": "fee.currency",
+    "fees": "fees[?cost].{fee: cost, asset: currency}",
     "kind": "if(contains(symbol, ':'), if(contains(symbol, '-'), `null`, 'perpetual'), "
     "if(contains(symbol, '/'), 'spot', `null`))",
 }
@@ -157,7 +164,7 @@ def postings_of(record: dict[str, Any], layout: Layout, source: Source, trace: T
     if layout.type_ is Receipt:
         yield _fill(fields | {"time": time}, source)
     elif "delta" in layout.keys:
-        yield from (Posting(time, source, each) for each in _hyperliquid_flows(record["delta"], fields))
+        yield from (Posting(time, source, each) for each in _hyperliquid_flows(record["delta"], fields, trace.note))
     elif record.get("status") not in ("canceled", "pending"):
         yield from _alpaca_activity(record, fields | {"time": time}, source)
 
@@ -165,6 +172,9 @@ def postings_of(record: dict[str, Any], layout: Layout, source: Source, trace: T
 def _fill(fields: dict[str, Any], source: Source) -> Posting:
     fill = msgspec.convert(fields | {"status": "filled"}, Receipt, strict=False)
     terms = msgspec.convert(fields, _Terms, strict=False)
+    if terms.fees:  # those in the first one's currency, since a fill has room for one
+        asset = terms.fees[0].asset
+        fill = replace(fill, fee=sum((each.fee for each in terms.fees if each.asset == asset), ZERO), fee_asset=asset)
     option = _OPTION.fullmatch(fill.ticker)
     multiplier = (None if option["adjusted"] else Decimal(100)) if option else terms.multiplier
     return Posting(
@@ -190,6 +200,9 @@ def _alpaca_activity(record: dict[str, Any], fields: dict[str, Any], source: Sou
         }
         yield _fill(trade | {"time": time, "price": abs(flow.amount) / (abs(units.quantity) or 1)}, source)
         return
+    if activity == "CFEE" and not flow.amount and record.get("qty") and record.get("price"):  # it was paid in the coin
+        coins, price = (_amount(record[key]) for key in ("qty", "price"))
+        flow = CashFlow(-abs(coins) * price, "fee")
     yield Posting(time, source, flow)
     if units and activity == "OPEXP":
         yield Posting(time, source, Settlement(units.ticker, -units.quantity, ZERO))
@@ -197,15 +210,20 @@ def _alpaca_activity(record: dict[str, Any], fields: dict[str, Any], source: Sou
         yield Posting(time, source, replace(units, kind=_ALPACA_UNITS[activity]))
 
 
-def _hyperliquid_flows(delta: dict[str, Any], fields: dict[str, Any]) -> Iterator[CashFlow]:
+def _hyperliquid_flows(delta: dict[str, Any], fields: dict[str, Any], note: Note) -> Iterator[CashFlow]:
     kind = str(fields.get("kind"))
     if kind == "funding":
         yield msgspec.convert(fields, CashFlow, strict=False)
     elif kind == "accountClassTransfer" or kind in _HYPERLIQUID_FLOWS:
         key, sign = _HYPERLIQUID_FLOWS.get(kind, ("usdc", 1 if delta.get("toPerp") else -1))
-        moved = msgspec.convert({"amount": delta.get(key)}, CashFlow, strict=False)
-        yield CashFlow(sign * abs(moved.amount), "deposit" if sign > 0 else "withdrawal")
+        yield CashFlow(sign * abs(_amount(delta.get(key))), "deposit" if sign > 0 else "withdrawal")
         if kind == "withdraw" and delta.get("fee"):
-            yield CashFlow(-msgspec.convert({"amount": delta["fee"]}, CashFlow, strict=False).amount, "fee")
+            yield CashFlow(-_amount(delta["fee"]), "fee")
     elif kind != "liquidation":  # whose fills are listed with the others
-        raise ValueError(f"`{kind[:40]}` does not say whether money came or went; give it as a row of a table instead")
+        note(f"--broker: Hyperliquid's `{kind[:40]}` does not say whether money came or went, so the log may omit it")
+        moved = _amount(delta.get("usdc") or delta.get("usdcValue") or 0)
+        yield from (CashFlow(sign * moved, UNDIRECTED) for sign in (1, -1) if moved)
+
+
+def _amount(written: object) -> Decimal:
+    return msgspec.convert({"amount": written}, CashFlow, strict=False).amount

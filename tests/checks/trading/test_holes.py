@@ -265,3 +265,28 @@ def test_a_users_own_check_must_yield_outcomes(body, code):
 @pytest.mark.parametrize(("ticker", "code"), [("SOL-PERP", 0), ("SOL/USDT:USDT", 0), ("SOL/BTC", 3)])
 def test_a_pair_in_dollars_has_the_prices_of_its_coin(ticker, code):
     assert gate(logged({"receipts": [filled("buy", 1, 100, ticker)]}), "{check: ledger.cash, max_failures: 0}") == code
+
+
+@pytest.mark.parametrize(("least", "code"), [(-0.25, 0), (-0.15, 1)])
+def test_scenarios_do_not_cut_one_accounts_loss_into_small_ones(least, code):
+    falling = ({"scenario": mark, "marks": {"SOL": mark}} for mark in (80, 60))
+    assert gate(logged(BOUGHT, *falling), f"{{measure: return.marked, at_least: {least}}}", prices=False) == code
+
+
+@pytest.mark.parametrize(("episode", "expected"), [(2, []), (None, ["2 ledger.profit return"])])
+def test_a_new_episode_may_count_its_return_anew(episode, expected):
+    first = BOUGHT | {"marks": {"SOL": 80}, "after": holding(500, 900, SOL=5) | {"initial_equity": 1000}}
+    second = {
+        "episode": episode,
+        "marks": {"SOL": 80},
+        "after": first["after"] | {"initial_equity": 900, "total_return": 0},
+    }
+    assert failures(first, second) == expected
+
+
+@pytest.mark.parametrize(("ordered", "expected"), [(5, "pass"), (2, "no_receipt")])
+def test_a_logs_fills_show_that_a_loosely_written_decision_was_acted_on(ordered, expected):
+    text = (
+        f'Here you go: {{"rationale": "Cheap.", "orders": [{{"ticker": "SOL", "side": "buy", "quantity": {ordered}}}]}}'
+    )
+    assert said("execution.matched", BOUGHT | {"decision": {"text": text}}) == [expected]

@@ -20,6 +20,7 @@ from tieout.tabular.dates import has_clock
 PAYING = 45 * DAY  # a log may book a dividend on its ex-date
 CLEARING = 5 * DAY  # for anything else to reach both books
 
+Window = tuple[float, float, float]  # the earliest that the broker may have something, the log's time, and the latest
 Units = Transfer | Settlement
 Moved = TypeVar("Moved", CashFlow, Units)
 
@@ -39,6 +40,11 @@ class Overlap:
     def runs(self) -> list[Sequence[Round]]:
         """The rounds from each fresh start to the next."""
         return [self.rounds[start:end] for start, end in pairwise(self._starts)]
+
+    def window(self, index: int, *, earned: bool) -> Window:
+        """For what the round at that place books."""
+        delay, time = PAYING if earned else CLEARING, self.times[index]
+        return (self.times[index - 1] - delay if index else time - PAYING), time, time + delay
 
     def covers(self, start: float, end: float) -> bool:
         return self.has_payments and self.record_span[0] <= start and end <= self.record_span[1]
@@ -82,15 +88,15 @@ def slight(round_: Round) -> Decimal:
 
 
 def answered(
-    ours: Sequence[tuple[float, Moved]], theirs: Sequence[tuple[float, Moved]], alike: Callable[[Moved, Moved], bool]
+    ours: Sequence[tuple[Window, Moved]], theirs: Sequence[tuple[float, Moved]], alike: Callable[[Moved, Moved], bool]
 ) -> tuple[list[dict[int, Decimal]], list[Decimal]]:
     """For each of ours, how much each of theirs proves; and for each of theirs, how much of it is used up so.
 
     Nothing answers twice: equal sums go first, and then the nearest.
     """
     times, pairs = [time for time, _ in theirs], []
-    for one, (time, moved) in enumerate(ours):
-        for other in range(bisect_left(times, time - PAYING), bisect_right(times, time + PAYING)):
+    for one, ((start, time, end), moved) in enumerate(ours):
+        for other in range(bisect_left(times, start), bisect_right(times, end)):
             if alike(moved, booked := theirs[other][1]):
                 pairs.append((_size(moved) != _size(booked), abs(times[other] - time), one, other))
     proofs: list[dict[int, Decimal]] = [{} for _ in ours]

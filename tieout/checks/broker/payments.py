@@ -4,14 +4,16 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from tieout.base.escaping import amount
+from tieout.base.times import day
 from tieout.checks.broker.overlap import CLEARING, PAYING, Overlap, answered, slight
 from tieout.checks.broker.pairing import seconds
 from tieout.checks.growth import EARNINGS, OWNERS, kind_of
 from tieout.checks.outcome import PASSED, Outcome, failed, unscorable
 from tieout.checks.valuation import worth
-from tieout.evidence.broker_record import Posting
+from tieout.evidence.broker_record import UNDIRECTED, Posting
 from tieout.evidence.records import ZERO, CashFlow
 from tieout.evidence.rounds import Round
+from tieout.tabular.dates import has_clock
 
 INCOME = ("dividend", "interest")
 
@@ -20,14 +22,15 @@ def check_payments(overlap: Overlap, fees_spared: Decimal) -> Iterator[Outcome]:
     """`fees_spared` is how much less the log paid on its fills than the broker charged."""
     booked = [(posting, flow) for posting, flow in overlap.flows if flow.kind != "funding"]
     summed = "funding" if len(booked) < len(overlap.flows) else None  # it is compared apart
-    logged = [(each, flow) for each in overlap.rounds for flow in each.cash_flows if flow.kind != summed]
+    logged = [(i, flow) for i, each in enumerate(overlap.rounds) for flow in each.cash_flows if flow.kind != summed]
     claimed = len(logged)  # the rest only answer the broker's
-    logged += ((each, flow) for each in overlap.rounds for flow in _proceeds(each))
-    ours, theirs = ([(seconds(at.time), flow) for at, flow in side] for side in (logged, booked))
+    logged += ((i, flow) for i, each in enumerate(overlap.rounds) for flow in _proceeds(each))
+    ours = [(overlap.window(i, earned=kind_of(flow) in EARNINGS), flow) for i, flow in logged]
+    theirs = [(seconds(at.time), flow) for at, flow in booked]
     proofs, entered = answered(ours, theirs, _alike)
     spared = fees_spared
-    for (round_, flow), proof in zip(logged[:claimed], proofs, strict=False):
-        paid = sum(proof.values(), ZERO)
+    for (index, flow), proof in zip(logged[:claimed], proofs, strict=False):
+        round_, paid = overlap.rounds[index], sum(proof.values(), ZERO)
         if 0 < paid < -flow.amount and kind_of(flow) not in EARNINGS:  # a withdrawal may be logged with its fee
             days = {theirs[each][0] for each in proof}
             paid -= sum(each.amount for time, each in theirs if time in days and kind_of(each) == "fee")
@@ -73,7 +76,8 @@ def _proved(flow: CashFlow, paid: Decimal, round_: Round, overlap: Overlap) -> O
 def _left_out(flow: CashFlow, logged: Decimal, posting: Posting, round_: Round, overlap: Overlap) -> Outcome | None:
     """A small charge may be in the log as a fill's fee, or taken off a dividend. Only their sum is held to account."""
     kind, size, settled = kind_of(flow)[:40], abs(flow.amount), overlap.is_settled(posting)
-    if flow.amount > 0 and not (kind in OWNERS and settled):
+    maybe_later = kind in OWNERS and not has_clock(posting.time) and day(posting.time) >= day(overlap.rounds[-1].time)
+    if maybe_later or flow.kind == UNDIRECTED or (flow.amount > 0 and not (kind in OWNERS and settled)):
         return None
     leeway = slight(round_) if kind in EARNINGS or flow.amount > 0 or not settled else ZERO
     if size - logged <= leeway + overlap.rubric.money(round_):

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import accumulate
 
+from msgspec.structs import replace
+
 from tieout.base.escaping import amount
 from tieout.checks.broker.pairing import Fill, Pair
 from tieout.checks.outcome import Outcome, failed
 from tieout.checks.rubric import Rubric
-from tieout.checks.trading.movements import CURRENCIES, closings, gain
+from tieout.checks.trading.movements import closings, fee_worth, gain
 from tieout.checks.valuation import is_perpetual, traded
 from tieout.evidence.costs import ENTRY_ROUNDING
 from tieout.evidence.records import ZERO
@@ -38,9 +40,12 @@ def other_terms(pair: Pair, round_: Round, rubric: Rubric, *, first: bool) -> It
 
 
 def fees_spared(pair: Pair) -> Decimal:
-    """How much less the log paid than the broker charged, where both are in cash."""
-    in_cash = all((each.receipt.fee_asset or "CASH").upper() in CURRENCIES for each in (*pair.logged, *pair.booked))
-    return _fees(pair.booked) - _fees(pair.logged) if in_cash and pair.logged and pair.booked else ZERO
+    """How much less the log paid than the broker charged. A fee in a coin counts at the log's price for that."""
+    if not (pair.logged and pair.booked and (round_ := pair.logged[0].round)):
+        return ZERO
+    ticker, sides = pair.logged[0].receipt.ticker, (pair.logged, pair.booked)
+    paid, charged = (sum(fee_worth(round_, replace(each.receipt, ticker=ticker)) for each in side) for side in sides)
+    return Decimal(charged - paid)
 
 
 def _fees(fills: Sequence[Fill]) -> Decimal:

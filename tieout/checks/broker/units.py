@@ -25,7 +25,10 @@ def check_units(overlap: Overlap) -> Iterator[Outcome]:
     rounds, postings = overlap.rounds, overlap.record.postings
     booked = _netted((each, each.time, each.movement) for each in postings if isinstance(each.movement, Units))
     logged = _netted((i, i, moved) for i, each in enumerate(rounds) for moved in _moved_in(each))
-    ours, theirs = [(overlap.times[i], each) for i, each in logged], [(seconds(at.time), each) for at, each in booked]
+    ours, theirs = (
+        [(overlap.window(i, earned=_kind(each) in PAYOUTS - {"settlement"}), each) for i, each in logged],
+        [(seconds(at.time), each) for at, each in booked],
+    )
     proofs, entered = answered(ours, theirs, _alike)
     for (index, movement), proof in zip(logged, proofs, strict=True):
         # A holding that expires worthless is a loss, which needs no proof.

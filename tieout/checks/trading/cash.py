@@ -9,7 +9,7 @@ from tieout.checks.outcome import PASSED, Outcome, failed, unscorable
 from tieout.checks.rubric import Rubric
 from tieout.checks.trading.books import Books
 from tieout.checks.trading.breaks import INCOMPLETE, SLIGHT, broken, duplicates, explained, if_rounded
-from tieout.checks.trading.movements import ENDLESS, UNKNOWN, closings, fee_payer, gain
+from tieout.checks.trading.movements import ENDLESS, UNKNOWN, closings, fee_worth, gain
 from tieout.checks.valuation import equity_after, holdings, is_perpetual, traded, worth
 from tieout.evidence.records import ZERO, Account, Receipt, Side, Status
 from tieout.evidence.rounds import Round
@@ -117,16 +117,9 @@ def _impossible(round_: Round, tolerance: Decimal) -> Iterator[Outcome]:
         if filled and each.quantity and each.price is not None and each.price <= 0:
             message = f"{words} filled at {amount(each.price)}, and a price must be positive"
             yield failed("price_not_positive", message, subject=each.ticker, actual=each.price)
-        elif -_fee_worth(round_, each) > (LARGEST_REBATE * traded(round_, each) if filled else 0) + tolerance:
+        elif -fee_worth(round_, each) > (LARGEST_REBATE * traded(round_, each) if filled else 0) + tolerance:
             message = f"{words} has a fee of {amount(each.fee)}, which is more than any rebate"
             yield failed("rebate", message, subject=each.ticker, actual=each.fee, money=each.fee)
-
-
-def _fee_worth(round_: Round, receipt: Receipt) -> Decimal:
-    if (payer := fee_payer(round_, receipt)) is None:
-        return receipt.fee
-    price = receipt.price if payer == receipt.ticker else None
-    return worth(round_, payer, receipt.fee, price or (round_.marks or {}).get(payer, ZERO))
 
 
 def _cash_effect(round_: Round, fill: Receipt) -> Decimal:

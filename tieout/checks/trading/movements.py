@@ -67,6 +67,13 @@ def cash_fee(round_: Round, receipt: Receipt) -> Decimal:
     return ZERO if fee_payer(round_, receipt) else receipt.fee
 
 
+def fee_worth(round_: Round, receipt: Receipt) -> Decimal:
+    if (payer := fee_payer(round_, receipt)) is None:
+        return receipt.fee
+    price = receipt.price if payer == receipt.ticker else None
+    return worth(round_, payer, receipt.fee, price or (round_.marks or {}).get(payer, ZERO))
+
+
 def closings(round_: Round) -> Iterator[tuple[Receipt, Closing | None]]:
     """Each trade, with what it closed. That is None where the opening positions are unknown."""
     trades = round_.trades

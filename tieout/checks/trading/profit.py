@@ -141,7 +141,8 @@ def _return(round_: Round, books: Books) -> Iterator[Outcome]:
     if (stated := account.total_return) is None:
         return
     paid_in = round_.cash_flows or round_.transfers or round_.after_damage
-    if base and account.initial_equity and account.initial_equity != base and not paid_in:
+    anew = books.last and books.last.episode != round_.episode
+    if base and account.initial_equity and account.initial_equity != base and not (paid_in or anew):
         message = f"the return is counted from {amount(account.initial_equity)}, and was from {amount(base)}"
         yield failed("return", message, subject="return", expected=base, actual=account.initial_equity)
         return
