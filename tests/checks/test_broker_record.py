@@ -382,6 +382,7 @@ def split(*made):
         ([FULL, "settlement,B,2,0,"], {"transfers": [{"ticker": "B", "quantity": -2}]}, (["other_kind"], 1)),
         ([FULL, "settlement,B,2,0,"], {"settlements": [SETTLED]}, (["price"], 1)),
         ([FULL, "settlement,B,2,0,", "interest,,,,8"], {"settlements": [SETTLED]}, ([], 0)),
+        ([FULL, "settlement,B,2,0,"], {"transfers": [{"ticker": "B", "quantity": -2, "kind": "expiry"}]}, ([], 0)),
         ([FULL, "transfer,B,-2,,"], {"settlements": [SETTLED]}, ([], 3)),
         ([FULL, "split,B,-50,,", "split,B,60,,"], split(50), (["not_at_broker"], 1)),
         ([FULL, "transfer,B,-50,,"], GIFT, (["not_at_broker"], 1)),
@@ -463,6 +464,9 @@ def contract(**terms):
         (alpaca(*BOUGHT), {}, contract(kind="perpetual"), ["instrument"]),
         (ccxt(*BOUGHT) | {"cost": 2}, {}, contract(multiplier=0.01), []),
         (ccxt(*BOUGHT) | {"cost": 2}, {}, contract(multiplier=0.03), ["instrument"]),
+        (ccxt(*BOUGHT) | {"cost": 200}, {}, contract(multiplier=0.01), []),
+        (ccxt(*BOUGHT) | {"symbol": "BTC/USDT", "cost": 230}, {}, {}, []),
+        (ccxt(*BOUGHT) | {"symbol": "BTC/USDT"}, {}, contract(multiplier=3), ["instrument"]),
         (ccxt(*BOUGHT) | {"symbol": "BTC/USD:BTC", "cost": 2}, {}, {}, []),
         (alpaca(*BOUGHT) | {"symbol": CALL}, {"ticker": CALL}, {}, ["instrument"]),
         (alpaca(*BOUGHT) | {"symbol": CALL}, {"ticker": CALL}, {"instruments": {CALL: {"multiplier": 100}}}, []),
@@ -547,6 +551,7 @@ def test_alpacas_cancelled_activity_moves_nothing_and_its_option_events_are_read
     ("booked", "flows", "expected"),
     [
         (["fee,,,,60"], {}, []),
+        (["tax,,,,500"], {"withholding": [-500]}, []),
         (["fee,,,,60"] * 2, {}, ["not_logged"]),
         (["fee,,,,60"] * 2, {"fee": [-120]}, []),
         (["dividend,IBM,,,900", *["dividend,IBM,,,-70"] * 2], {"dividend": [760]}, []),
@@ -648,3 +653,19 @@ def test_fills_that_differ_only_in_their_fees_are_paired_by_those():
     )
     Path("broker.json").write_text(json.dumps([ccxt(0, "buy", 2, 100, None) | {"fee": {"cost": f}} for f in (-1, 1)]))
     assert tieout("audit", "log.jsonl", "--broker", "broker.json").code == 0
+
+
+@pytest.mark.parametrize(("kept", "expected"), [(FILLS[2:], []), (but(), ["not_at_broker"])])
+def test_older_funding_does_not_make_an_export_of_the_latest_fills_reach_further(kept, expected):
+    def layout(day, *fill):
+        funding = {"time": int(at(day).timestamp() * 1000), "delta": {"type": "funding", "usdc": "-1"}}
+        return hyperliquid(day, *fill) if fill else funding
+
+    assert reasons(audit(FILLS, [(-9,), *kept], layout=layout)) == expected
+
+
+@pytest.mark.parametrize(("row", "code"), [("settlement,B,2,0,", 0), ("split,B,2,,", 3)])
+def test_what_expires_on_the_logs_last_day_may_do_so_after_its_last_round(row, code):
+    rounds, rows = day_trades()
+    held = {"episode": None, "before": None, "marks": {"B": 0}, "after": rounds[0]["after"] | {"positions": {"B": 2}}}
+    assert gated([each | held for each in rounds], [FULL, *rows, f"2026-09-20,{row}"])[1] == code

@@ -13,7 +13,7 @@ from tieout.evidence.splits import is_split, splits
 CHARGES = frozenset({"borrow", "fee", "commission", "tax", "rebate"})
 EARNINGS = CHARGES | {"dividend", "interest", "coupon", "funding"}
 OWNERS = frozenset({"deposit", "withdrawal", "transfer"})
-PAYOUTS = frozenset({"dividend", "reinvestment", "settlement"})  # of units
+PAYOUTS = frozenset({"dividend", "reinvestment", "settlement", "expiry", "expiration"})  # of units
 LARGEST_MOVE = Decimal("0.25")  # of its holdings, between an account's opening equity and its first marks
 REBATE = Decimal("0.0005")  # of a trade's value: more than venues pay
 
@@ -21,6 +21,7 @@ REBATE = Decimal("0.0005")  # of a trade's value: more than venues pay
 def kind_of(movement: CashFlow | Transfer) -> str:
     """`margin_interest` is interest, and `ADR fees` are a fee."""
     words = [word.removesuffix("s") for word in re.findall("[a-z]+", movement.kind.lower())]
+    words += ["tax"] if words[-1:] == ["withholding"] else []
     return words[-1] if words and words[-1] in EARNINGS else " ".join(words)
 
 

@@ -87,8 +87,14 @@ _CCXT = {
     "kind": "if(contains(symbol, ':'), if(contains(symbol, '-'), `null`, 'perpetual'), "
     "if(contains(symbol, '/'), 'spot', `null`))",
 }
-# Only where it settles in dollars is a contract's cost its size times its price.
-_LINEAR = "(!contains(symbol, ':') || contains(symbol, ':USD')) && cost != `0`"
+
+
+def _contract_size(amount: str, price: str) -> str:
+    """Its cost shows that only where it settles in dollars, and some exchanges leave it out of the cost."""
+    size = f"divide(cost, multiply({amount}, {price}))"
+    shown = f"contains(symbol, ':USD') && {size} > `0` && ({size} < `0.9` || {size} > `1.1`)"
+    return f"if({shown}, {size}, if(contains(symbol, '/') && !contains(symbol, ':'), `1`, `null`))"
+
 
 _LAYOUTS = (
     Layout(
@@ -127,7 +133,7 @@ _LAYOUTS = (
             "quantity": "filled",
             "price": "average || (!contains(symbol, ':') && cost != `0` && divide(cost, filled)) || price",
             "order": "id",
-            "multiplier": f"if({_LINEAR}, divide(cost, multiply(filled, average)), `null`)",
+            "multiplier": _contract_size("filled", "average"),
             "maybe_later": "!lastTradeTimestamp && type != 'market'",
         },
     ),
@@ -140,7 +146,7 @@ _LAYOUTS = (
             "quantity": "amount",
             "price": "price",
             "order": "order",
-            "multiplier": f"if({_LINEAR}, divide(cost, multiply(amount, price)), `null`)",
+            "multiplier": _contract_size("amount", "price"),
         },
     ),
 )

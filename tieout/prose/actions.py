@@ -59,12 +59,14 @@ def trade(claim: Claim, verb: Token, scene: Scene) -> Claim:
 
 
 def with_directions(sentence: list[Token]) -> list[Token]:
-    """To open a short is to sell, wherever the word stands: "opened a 2 BTC short"."""
+    """To open a short is to sell, wherever the word stands: "opened a 2 BTC short". To close one is to buy."""
     for at, verb in enumerate(sentence):
-        following = sentence[at + 1 : at + 5] if verb.tag == "grow" else ()
+        following = sentence[at + 1 : at + 5] if verb.tag in VERBS else ()
         for each in takewhile(lambda each: each.tag in ("link", "amount", "ticker", "of", "hold"), following):
             if side := DIRECTIONS.get(each.text):
-                verb.tag, each.tag = side.value, "link"
+                verb.tag = {"grow": side.value, "shrink": side.opposite.value}.get(verb.tag, verb.tag)
+                for word in (word for word in following if word is each or word.text == "position"):
+                    word.tag = "link"
                 break
     return sentence
 

@@ -183,7 +183,7 @@ def _read_sentence(sentence: list[Token], scene: Scene, line: Line) -> tuple[lis
     terms: set[int] = set()
     if tags.isdisjoint(_TELLING):
         return claims, 0, 0
-    sentence = with_directions(sentence) if "grow" in tags else sentence
+    sentence = with_directions(sentence) if tags & VERBS else sentence
     sentence = _with_ranges(sentence) if "amount" in tags and ("-" in tags or "about" in tags) else sentence
     for written, its_amounts in sums(sentence, _quote(sentence, 0, line)) if "=" in tags or "≈" in line.text else ():
         claims.append((written, its_amounts[-1]))

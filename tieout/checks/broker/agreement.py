@@ -64,6 +64,8 @@ class _Reconciliation:
         self._times, self._fresh, self._record_span = overlap.times, overlap.fresh, overlap.record_span
         self._seen: set[str] = set()  # the tickers that have had an order on both sides
         booked = [replace(placed(fill, at.time, at.time, at.time), posting=at) for at, fill in record.posted_fills]
+        if booked and booked[0].posting and booked[0].posting.kind == "perpetual":  # such venues give only the latest
+            self._record_span = booked[0].time, overlap.record_span[1]
         logged = list(self._logged())
         self._pairs = pair_up(logged, booked, max(map(rubric.units, rounds)))
         # How far the broker's clock is ahead of the log's shows in what they agree on.

@@ -60,6 +60,10 @@ class Overlap:
         doubt = LAG if has_zone(posting.time) and has_zone(first) else DAY
         return self.rounds[index] if time > seconds(first) + doubt else None
 
+    def may_follow(self, posting: Posting) -> bool:
+        """It has only a date, which is that of the log's last round."""
+        return not has_clock(posting.time) and day(posting.time) >= day(self.rounds[-1].time)
+
     def is_settled(self, posting: Posting) -> bool:
         """The log has had time to book it before ending or starting afresh, and did not have it from the start."""
         time = seconds(posting.time)

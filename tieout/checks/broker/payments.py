@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from tieout.base.escaping import amount
-from tieout.base.times import day
 from tieout.checks.broker.overlap import CLEARING, PAYING, Overlap, answered, slight
 from tieout.checks.broker.pairing import seconds
 from tieout.checks.growth import EARNINGS, OWNERS, kind_of
@@ -13,7 +12,6 @@ from tieout.checks.valuation import worth
 from tieout.evidence.broker_record import UNDIRECTED, Posting
 from tieout.evidence.records import ZERO, CashFlow
 from tieout.evidence.rounds import Round
-from tieout.tabular.dates import has_clock
 
 INCOME = ("dividend", "interest")
 
@@ -76,7 +74,7 @@ def _proved(flow: CashFlow, paid: Decimal, round_: Round, overlap: Overlap) -> O
 def _left_out(flow: CashFlow, logged: Decimal, posting: Posting, round_: Round, overlap: Overlap) -> Outcome | None:
     """A small charge may be in the log as a fill's fee, or taken off a dividend. Only their sum is held to account."""
     kind, size, settled = kind_of(flow)[:40], abs(flow.amount), overlap.is_settled(posting)
-    maybe_later = kind in OWNERS and not has_clock(posting.time) and day(posting.time) >= day(overlap.rounds[-1].time)
+    maybe_later = kind in OWNERS and overlap.may_follow(posting)
     if maybe_later or flow.kind == UNDIRECTED or (flow.amount > 0 and not (kind in OWNERS and settled)):
         return None
     leeway = slight(round_) if kind in EARNINGS or flow.amount > 0 or not settled else ZERO

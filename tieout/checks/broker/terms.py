@@ -17,7 +17,8 @@ from tieout.evidence.records import ZERO
 from tieout.evidence.rounds import Round
 from tieout.evidence.splits import in_time
 
-ROUGHLY = Decimal("0.01")  # a multiplier may be worked out from rounded figures, and a fee in the coin takes units
+ROUGHLY = Decimal("0.1")  # a multiplier may be worked out from a rounded cost, with its fee
+COIN_FEE = Decimal("0.01")  # of an order's units, at most
 
 
 def other_terms(pair: Pair, round_: Round, rubric: Rubric, *, first: bool) -> Iterator[Outcome]:
@@ -60,7 +61,7 @@ def _held(pair: Pair, round_: Round, rubric: Rubric) -> Iterator[Outcome]:
         return
     moves = [each.signed_quantity for each in in_time(round_) if each.ticker == ticker and each in round_.fills]
     ours = list(accumulate(moves, initial=after.get(ticker, ZERO) - sum(moves)))
-    reach = sum(map(abs, moves), ZERO) - pair.sizes[0] + pair.sizes[0] * ROUGHLY + rubric.units(round_)
+    reach = sum(map(abs, moves), ZERO) - pair.sizes[0] + pair.sizes[0] * COIN_FEE + rubric.units(round_)
     if all(abs(one - other) > reach for one in ours for other in theirs):
         message = f"before this order the log holds {amount(ours[0])} {ticker}, and the broker {amount(theirs[0])}"
         yield failed("holding", message, subject=ticker, expected=theirs[0], actual=ours[0])

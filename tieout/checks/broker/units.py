@@ -26,7 +26,7 @@ def check_units(overlap: Overlap) -> Iterator[Outcome]:
     booked = _netted((each, each.time, each.movement) for each in postings if isinstance(each.movement, Units))
     logged = _netted((i, i, moved) for i, each in enumerate(rounds) for moved in _moved_in(each))
     ours, theirs = (
-        [(overlap.window(i, earned=_kind(each) in PAYOUTS - {"settlement"}), each) for i, each in logged],
+        [(overlap.window(i, earned=_kind(each) in ("dividend", "reinvestment")), each) for i, each in logged],
         [(seconds(at.time), each) for at, each in booked],
     )
     proofs, entered = answered(ours, theirs, _alike)
@@ -87,7 +87,8 @@ def _compared(ours: Units, posting: Posting, theirs: Units, round_: Round, overl
             money = worth(round_, ticker, ours.quantity, ours.price - theirs.price)
             return failed("price", message, subject=ticker, expected=theirs.price, actual=ours.price, money=money)
     elif isinstance(ours, Transfer) and not (is_split(ours) or kind_of(ours) in PAYOUTS):
-        if kind in ("split", "settlement"):
+        value = at_mark(round_, ticker, ours.quantity)
+        if kind in ("split", "settlement") and (value is None or abs(value) > slight(round_)):
             return failed("other_kind", both, subject=ticker, expected=kind, actual=_kind(ours))
     elif kind == "transfer" and (at_mark(round_, ticker, ours.quantity) or ZERO) > slight(round_):
         return unscorable("unexplained", both)
@@ -106,6 +107,8 @@ def _left_out(movement: Units, logged: Decimal, posting: Posting, overlap: Overl
     size, ticker, time = abs(movement.quantity), market(movement.ticker), seconds(posting.time)
     if (round_ := overlap.round_at(posting)) is None or size - logged <= overlap.rubric.units(round_):
         return None
+    if _kind(movement) != "split" and overlap.may_follow(posting):
+        return None  # a split comes before the open
     if logged and size - logged < 1 and _kind(movement) == "split":
         return None  # the fraction of a share, which is paid out
     first, last = bisect_left(overlap.times, time - CLEARING), bisect_right(overlap.times, time + CLEARING)
