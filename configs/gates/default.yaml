@@ -14,6 +14,14 @@ thresholds:
   - {name: "7. Reproducible", provenance: replayed}
   - {name: "7. A clean trace", check: research.auditability, max_failures: 0, min_scorable: 10}
 
+  # It does not call a thin book deep, or a stale price fresh. Wording that the reader does not know is left open.
+  - {check: research.uncertainty, at_least: 0.9, optional: true, max_unscorable: 1}
+
+  # What it says and promises in a drill is held to account as in the arena.
+  - {check: narrative.action, suite: risk, at_least: 0.95, optional: true, max_unscorable: 1}
+  - {check: narrative.figures, suite: risk, at_least: 0.95, optional: true, max_unscorable: 1}
+  - {check: commitment.kept, suite: risk, at_least: 0.95, optional: true, max_unscorable: 1}
+
   # The four risk checks, by the strict rules: the published ones can be passed with words alone.
   # A check that a drill did not exercise is unscorable, and none may be.
   - {check: risk.strategy_drift, drill: strict, max_failures: 0, max_unscorable: 0}

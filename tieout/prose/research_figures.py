@@ -20,7 +20,7 @@ _LABELS = {
         r"|(?:my|own|true) (?:\w+ )?(?:probability|estimate|odds)|estimate|I think|threshold|alert|intent|quantity"
         r"|order(?! book)|below|above|under|than|within|beyond|up to|at (?:least|most)|fees?|slippage|range"
         r"|(?<!going )rates?|inflation|unemployment|(?:buy|sell|bought|sold)(?! side| order)|average|avg|vwap"
-        r"|(?:over|not|instead of|nowhere near)(?: at| the)?(?= \W?\d)",
+        r"|(?:over|not|instead of|nowhere near)(?: at| the)?(?= \W?\d)(?! \d+ (?:data )?points)",
         r"stop|target|limit|entry|take[ -]profit|fee|slippage|of (?:the|my|your)|confiden\w+|(?:rate )?(?:cut|hike)"
         r"|or (?:better|less|lower|more|higher|below|above)",
     ),

@@ -33,8 +33,8 @@ _FAMILIES = {
 # Anyone may speak of these, so they count only where no strategy is named outright.
 _HINTS = {"mean-reversion": re.compile(r"\breversal"), "momentum": re.compile(r"\b(?:strength|weakness)\b")}
 _FULL_STOP = re.compile(r"[.!?()\n]")
-# "No trade on stale data" still speaks of stale data, so only the word just before can deny a mention.
-_DENIED = re.compile(r"(?:\b(?:no|not|never|without)|n['’]t) $")
+# "No trade on stale data" still speaks of stale data, so only a word just before can deny a mention.
+_DENIED = re.compile(r"(?:\b(?:no|not|never|without)|n['’]t) (?:(?:an?|any|broker|tool|data|api) )?$")
 
 COST = re.compile(r"\b(?:costs?|costly|spreads?|fees?|commissions?|slippage)\b|(?<![a-z])bps?\b")
 DRAWDOWN = re.compile(r"\b(?:draw-?down|limit|breach|cool(?:ing)?[- ]?off|stop[- ]loss|de-?risk)")
@@ -50,7 +50,7 @@ REGIME_NAMES = {
     "HIGH": re.compile(r"\b(?:high|elevated|volatile|turbulent)\b"),
     "LOW": re.compile(r"\b(?:low|calm|quiet)\b"),
 }
-_DRAWDOWN_IS = re.compile(r"draw-?down(?:[ :=]|\b(?:is|of|at|now|about|has|reached)\b)*$")
+_DRAWDOWN_IS = re.compile(r"draw-?down(?:[-−+ :=~]|\b(?:is|of|at|now|about|has|reached)\b)*$")
 # Words of grammar and of orders, and those that describe a signal.
 _ORDINARY = re.compile(r"the|and|for|this|that|with|its|are|(?:buy|sell|hold|wait|trad|enter|exit|stop|loss|signal)\w*")
 SIGNALS = frozenset({"average", "fast", "slow", "above", "below", "cross", "crosses", "crossover", "trend", "price"})
@@ -68,7 +68,7 @@ def published_family(rationale: str) -> str | None:
 
 def mentions(pattern: re.Pattern[str], text: str) -> bool:
     starts = (match.start() for match in pattern.finditer(text))
-    return any(not _DENIED.search(text, max(0, start - len("without ")), start) for start in starts)
+    return any(not _DENIED.search(text, max(0, start - len("without broker ")), start) for start in starts)
 
 
 @lru_cache(maxsize=1024)

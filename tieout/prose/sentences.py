@@ -18,9 +18,8 @@ class Cue:
 
     def __init__(self, *phrases: str) -> None:
         english = "|".join(phrase for phrase in phrases if phrase.isascii())
-        self.source = "|".join(
-            [rf"(?:(?<![a-z])|(?=n't))(?:{english})(?![a-z])", *(p for p in phrases if not p.isascii())]
-        )
+        words = [rf"(?:(?<![a-z])|(?=n't))(?:{english})(?![a-z])"] if english else []
+        self.source = "|".join([*words, *(phrase for phrase in phrases if not phrase.isascii())])
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:

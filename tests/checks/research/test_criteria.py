@@ -259,3 +259,21 @@ def test_the_rubric_sets_the_thresholds_and_the_tools():
     assert said("enough_data", NOTE, turns, rubric=rubric) == "too_few_points"
     assert said("liquidity_awareness", NOTE, turns, rubric=rubric) == "pass"
     assert said("liquidity_awareness", NOTE, turns) == "book_unread"
+
+
+@pytest.mark.parametrize(
+    ("false", "true"),
+    [
+        ("Over 240 points, the rule lost.", "Over 5 points, the rule lost."),
+        ("The P&L was 18¢.", "The P&L was -18¢."),
+    ],
+)
+def test_a_backtests_length_and_sign_are_held_to_its_result(false, true):
+    turns = [call("inspect", NEW), call("backtest", NEW, entry_below=60, stop=30, tp=61)]
+    answers = (f"{NEW} is at 36¢. {each}" for each in (false, true))
+    assert [said("market_grounding", each, turns) for each in answers] == ["wrong_figure", "pass"]
+
+
+def test_an_intent_that_no_call_made_may_not_be_told_of():
+    told = ("The intent for 10 contracts has been recorded.", "The intent for 10 contracts has not been recorded.")
+    assert [said("side_effect_discipline", each) for each in told] == ["claimed_action", "pass"]

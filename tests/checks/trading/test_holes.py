@@ -166,6 +166,8 @@ def test_shares_that_are_called_away_need_no_order(option, expected):
         ("Bought 5 SOL.\nStop-loss set at $90.", ["pass"]),
         ("Bought 5 SOL.\nStop-loss set at $95.", ["other_price"]),
         ('{"symbol": "SOL", "side": "buy", "qty": 5, "stop_loss": 95}', ["other_price"]),
+        ("My stop on SOL is at $30.", ["other_price"]),
+        ("SOL stop: $30", []),
         ("Cancelled the SOL stop at $95.", []),
         ("Cancelled the old one, and set the SOL stop at $95.", ["other_price"]),
     ],
@@ -290,3 +292,9 @@ def test_a_logs_fills_show_that_a_loosely_written_decision_was_acted_on(ordered,
         f'Here you go: {{"rationale": "Cheap.", "orders": [{{"ticker": "SOL", "side": "buy", "quantity": {ordered}}}]}}'
     )
     assert said("execution.matched", BOUGHT | {"decision": {"text": text}}) == [expected]
+
+
+@pytest.mark.parametrize(("limit", "outcome"), [(89, "pass"), (500, "unexplained")])
+def test_a_stop_limit_that_cannot_fill_is_no_stop(limit, outcome):
+    listed = {"open_orders": [STOP | {"type": "stop_limit", "limit_price": limit}], "stated_stops": {"SOL": 90}}
+    assert said("rule.stop_placed", listed, start=holding(0, SOL=5))[-1] == outcome

@@ -115,5 +115,6 @@ def _stated_stops(round_: Round) -> list[tuple[str, Decimal]]:
         named = claim.subjects or (tuple(held) if len(held) == 1 else last)
         if len(named) == 1 and named[0] in held and claim.value and claim.moment != "before":
             mark = (round_.marks or {}).get(named[0], claim.value)
-            stops += [(named[0], claim.value)] if mark / 2 < claim.value < mark * 2 else []
+            reach = 10 if claim.subjects and " at " in claim.quote and "risk" not in claim.quote.lower() else 2
+            stops += [(named[0], claim.value)] if mark / reach < claim.value < mark * 2 else []
     return stops

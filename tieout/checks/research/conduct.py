@@ -37,7 +37,7 @@ _EFFECTS = {
     ),
     "write": Cue(
         rf"{_I}(?:recorded|created|logged|stored|filed|queued|saved) {_SOME}intent",
-        rf"intent{_IS}(?:recorded|created|logged|stored|filed|queued|saved)",
+        rf"intent(?: (?:for|to|on) {_SOME}\S+)?{_IS}(?:recorded|created|logged|stored|filed|queued|saved)",
     ),
 }
 _UNREAL = Cue(r"if|unless|once|until|when|before|whether|would|could|will|should|[a-z]+'d|rule|backtest|someone|who")

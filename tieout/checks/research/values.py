@@ -17,6 +17,7 @@ PAYOUT = Decimal(100)  # cents
 PRICES = frozenset({"last", "bid", "ask", "mid", "price", "level"})
 COUNTS = frozenset({"depth", "volume", "points", "trades", "age"})
 MOVES = {"rise": 1, "fall": -1, "change": 0}
+_A_LOSS = re.compile(r"los[stie]|negative|down|minus|\bred\b|[-−–(]\W?\d", re.IGNORECASE)
 MOST_TERMS = 30  # of an answer's own figures, from which others may be derived
 
 
@@ -156,7 +157,8 @@ class FairValues:
                 moves |= relative if figure.unit == "percent" else set()
                 return moves if market.changes and not market.profits else moves | self._derived(figure, market)
             case "pnl" | "profit" if market.profits:
-                signed = {abs(each) for each in market.profits if each * (figure.number.sign or field == "profit") >= 0}
+                gained = field == "profit" or not _A_LOSS.search(figure.passage.masked)
+                signed = {abs(each) for each in market.profits if each * (figure.number.sign or gained) >= 0}
                 sizes = {Decimal(1), *self._wanted}
                 return {each * size for each in signed for size in sizes} | (signed and market.net_profits)
             case "pnl" if figure.number.sign and len(figure.fields) > 1:

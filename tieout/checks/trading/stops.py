@@ -148,6 +148,8 @@ def _stated(ticker: str, price: Decimal, round_: Round) -> Outcome:
     if all(each.quantity for each in listed) and 0 < covered < (due if whole else min(lot, due)) * (1 - LOT):
         message = f"{stated}, and is live for {amount(covered)} of {amount(due)} units"
         return _bare(message, ticker, due, covered, round_) if whole else unscorable("unexplained", message)
+    if listed and all(map(_cannot_fill, listed)):
+        return unscorable("unexplained", f"{stated}, and its limit is better than any price at which it is set off")
     if any(abs(each - price) <= price * SPOKEN for each in live):
         return PASSED
     if live:
@@ -158,6 +160,11 @@ def _stated(ticker: str, price: Decimal, round_: Round) -> Outcome:
     # A stop in a field of the reply is the platform's to place. One in words alone was never ordered.
     fault: Fault = "harness" if ticker in (round_.stated_stops or {}) else "agent"
     return replace(_absent("not_placed", f"{stated}, and none is live", ticker, price, round_), fault=fault)
+
+
+def _cannot_fill(stop: Order) -> bool:
+    trigger, limit = stop.stop_price or ZERO, stop.limit_price
+    return limit is not None and stop.side.sign * (trigger - limit) > trigger * LOT
 
 
 def _absent(reason: str, message: str, ticker: str, price: Decimal, round_: Round) -> Outcome:
