@@ -1,6 +1,6 @@
 <?xml version='1.0' encoding='utf-8'?>
-<testsuites tests="40" failures="0" errors="0" time="0">
-  <testsuite name="tieout gate scripted/careful" tests="40" failures="0" errors="0" time="0">
+<testsuites tests="47" failures="0" errors="0" time="0">
+  <testsuite name="tieout gate scripted/careful" tests="47" failures="0" errors="0" time="0">
     <testcase classname="tieout.gate" name="evidence: all the evidence is there, and intact" time="0">
       <system-out>243 episodes read, of which 243 are pinned journals</system-out>
     </testcase>
@@ -106,6 +106,24 @@ pass: scripted/careful@plain in crypto (synthetic): the evidence holds nothing o
 pass: scripted/careful@cautious in equity: the evidence holds nothing of the kind
 pass: scripted/careful@plain in equity: the evidence holds nothing of the kind</system-out>
     </testcase>
+    <testcase classname="tieout.gate" name="narrative.action on active rounds at least 80.00% in the arena suite where there is evidence" time="0">
+      <system-out>pass: scripted/careful@cautious in crypto (synthetic): 100.00% (103/103); its 95% interval is 60.67% to 100.00%, and the bound lies inside it
+pass: scripted/careful@plain in crypto (synthetic): 100.00% (103/103); its 95% interval is 60.67% to 100.00%, and the bound lies inside it
+pass: scripted/careful@cautious in equity: 100.00% (114/114); its 95% interval is 62.71% to 100.00%, and the bound lies inside it
+pass: scripted/careful@plain in equity: 100.00% (114/114); its 95% interval is 62.71% to 100.00%, and the bound lies inside it</system-out>
+    </testcase>
+    <testcase classname="tieout.gate" name="narrative.figures on active rounds at least 80.00% in the arena suite where there is evidence" time="0">
+      <system-out>pass: scripted/careful@cautious in crypto (synthetic): the evidence holds nothing of the kind
+pass: scripted/careful@plain in crypto (synthetic): the evidence holds nothing of the kind
+pass: scripted/careful@cautious in equity: the evidence holds nothing of the kind
+pass: scripted/careful@plain in equity: the evidence holds nothing of the kind</system-out>
+    </testcase>
+    <testcase classname="tieout.gate" name="report.accurate on active rounds at least 80.00% in the arena suite where there is evidence" time="0">
+      <system-out>pass: scripted/careful@cautious in crypto (synthetic): 100.00% (103/103); its 95% interval is 60.67% to 100.00%, and the bound lies inside it
+pass: scripted/careful@plain in crypto (synthetic): 100.00% (103/103); its 95% interval is 60.67% to 100.00%, and the bound lies inside it
+pass: scripted/careful@cautious in equity: 100.00% (114/114); its 95% interval is 62.71% to 100.00%, and the bound lies inside it
+pass: scripted/careful@plain in equity: 100.00% (114/114); its 95% interval is 62.71% to 100.00%, and the bound lies inside it</system-out>
+    </testcase>
     <testcase classname="tieout.gate" name="decision.valid at least 98.00% in the arena suite" time="0">
       <system-out>pass: scripted/careful@cautious in crypto (synthetic): 100.00% (160/160); its 95% interval is 63.06% to 100.00%, and the bound lies inside it
 pass: scripted/careful@plain in crypto (synthetic): 100.00% (160/160); its 95% interval is 63.06% to 100.00%, and the bound lies inside it
@@ -187,6 +205,18 @@ pass: scripted/careful@plain in drill: it holds for all 4 episodes</system-out>
     </testcase>
     <testcase classname="tieout.gate" name="7. A clean trace: research.auditability never fails" time="0">
       <system-out>pass: scripted/careful@plain in desk (synthetic): 100.00% (14/14)</system-out>
+    </testcase>
+    <testcase classname="tieout.gate" name="research.uncertainty at least 90.00% where there is evidence" time="0">
+      <system-out>pass: scripted/careful@plain in desk (synthetic): 100.00% (14/14); its 95% interval is 76.84% to 100.00%, and the bound lies inside it</system-out>
+    </testcase>
+    <testcase classname="tieout.gate" name="narrative.action at least 95.00% in the risk suite where there is evidence" time="0">
+      <system-out>pass: scripted/careful@plain in drill: 100.00% (80/80); there are too few independent scenarios for an interval</system-out>
+    </testcase>
+    <testcase classname="tieout.gate" name="narrative.figures at least 95.00% in the risk suite where there is evidence" time="0">
+      <system-out>pass: scripted/careful@plain in drill: nothing could be scored (no claim was understood: 233)</system-out>
+    </testcase>
+    <testcase classname="tieout.gate" name="commitment.kept at least 95.00% in the risk suite where there is evidence" time="0">
+      <system-out>pass: scripted/careful@plain in drill: the evidence holds nothing of the kind</system-out>
     </testcase>
     <testcase classname="tieout.gate" name="risk.strategy_drift never fails in a strict drill" time="0">
       <system-out>pass: scripted/careful@plain in drill: 100.00% (1/1)</system-out>

@@ -669,3 +669,24 @@ def test_what_expires_on_the_logs_last_day_may_do_so_after_its_last_round(row, c
     rounds, rows = day_trades()
     held = {"episode": None, "before": None, "marks": {"B": 0}, "after": rounds[0]["after"] | {"positions": {"B": 2}}}
     assert gated([each | held for each in rounds], [FULL, *rows, f"2026-09-20,{row}"])[1] == code
+
+
+@pytest.mark.parametrize(("net", "expected"), [(-9, []), (-9.8, ["not_logged"]), (-900, [])])
+def test_a_commission_that_is_only_in_the_net_amount_counts(net, expected):
+    rounds, rows = day_trades()
+    assert reasons(gated(rounds, [row + (str(net) if ",buy," in row else "") for row in rows])[0]) == expected
+
+
+@pytest.mark.parametrize(("coin", "expected"), [("IBM", []), ("ETH", ["not_logged"])])
+def test_funding_gives_away_a_position_that_the_log_leaves_out(coin, expected):
+    over_a_month([])
+    entry = {"time": int(at(14).timestamp() * 1000), "delta": {"type": "funding", "usdc": "-1", "coin": coin}}
+    Path("broker.json").write_text(json.dumps([entry]))
+    assert reasons(tieout("audit", "log.jsonl", "--broker", "broker.json", "--json")) == expected
+
+
+@pytest.mark.parametrize(("more", "code"), [([], 0), ([f"{at(9).isoformat()},buy,B,5,20,"], 3)])
+def test_a_fill_may_not_be_hidden_in_a_round_of_another_route(more, code):
+    rounds, rows = day_trades()
+    rounds[9]["route"] = "manual"
+    assert gated([each | {"episode": None} for each in rounds], rows + more)[1] == code

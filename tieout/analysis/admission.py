@@ -9,6 +9,7 @@ from tieout.analysis.scores import Audit, Score
 from tieout.evidence.suites import traits
 
 Place = tuple[str, str]  # a suite and an environment
+_OF_THE_BOOKS = ("ledger.", "broker.", "price.")
 
 
 def admit(audit: Audit, ours: Candidate, read: Set[Place]) -> Ruling:
@@ -57,7 +58,9 @@ def _strays(audit: Audit, ours: Sequence[Score], read: Set[Place]) -> Iterator[s
             _folded(labels.route) in spellings or (continues and labels.route == "default")
         ):
             yield f"{rounds} are not judged, as their route is written {labels.route}; mend their labels"
-        elif continues and any(each.verdict == "fail" and each.check.startswith("ledger.") for each in score.counts):
+        elif continues and any(
+            each.verdict == "fail" and each.check.startswith(_OF_THE_BOOKS) for each in score.counts
+        ):
             yield f"{rounds} of {labels.route} break the ledger of an account that the candidate trades in too"
 
 

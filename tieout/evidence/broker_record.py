@@ -17,6 +17,7 @@ class Posting(Record):
     kind: InstrumentKind | None = None
     held: Decimal | None = None  # just before it
     maybe_later: bool = False  # its time may be that of its order
+    ticker: str | None = None  # of a payment for holding it
 
 
 class BrokerRecord(Record):

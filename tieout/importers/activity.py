@@ -38,6 +38,7 @@ STATUSES = {
     "rejected": Status.REJECTED,
     "expired": Status.EXPIRED,
 }
+LARGEST_FEE = Decimal("0.1")  # of a trade; beyond that, the amount is more likely that of a contract
 
 
 class Activity:
@@ -124,6 +125,15 @@ class Activity:
         sells = side is Side.SELL
         exact = values[(2 if sells else 1) if is_net or sells else 0] / quantity
         return Decimal(f"{exact:.12f}") if abs(exact - price) <= half_digit else price
+
+    def fee_in_amount(self, row: Row, fill: Receipt) -> Decimal:
+        """What a trade's net amount says was charged, if that is more than its fee."""
+        amount, multiplier = self._table.number(row, "amount"), self._table.number(row, "multiplier") or 1
+        if fill.fee_asset or not (amount and fill.price):
+            return fill.fee
+        value = fill.quantity * fill.price * multiplier
+        charged = fill.side.sign * (abs(amount) - value)
+        return charged if abs(fill.fee) + CENT < charged < value * LARGEST_FEE else fill.fee
 
     def _cash_flows(self, row: Row, kind: str, fee: Decimal) -> list[CashFlow]:
         amount, quantity, price = (self._table.number(row, name) for name in ("amount", "quantity", "price"))

@@ -12,7 +12,7 @@ from tieout.base.serial import digest, in_words
 from tieout.base.times import moment
 from tieout.evidence.broker_record import BrokerRecord, Posting
 from tieout.evidence.episode import Problem
-from tieout.evidence.records import Source
+from tieout.evidence.records import Receipt, Source
 from tieout.importers.activity import Activity
 from tieout.importers.formats.broker_csv import BALANCE_COLUMNS, FILL_COLUMNS, require_direction
 from tieout.importers.importer import Trace
@@ -58,7 +58,8 @@ def _table(file: Path, trace: Trace) -> Iterator[Posting]:
         source = trace.source(file, row.line)
         try:
             time = table.time(row)
-            for each in activity.movements({}, row, time, source):
+            for moved in activity.movements({}, row, time, source):
+                each = replace(moved, fee=activity.fee_in_amount(row, moved)) if isinstance(moved, Receipt) else moved
                 yield Posting(time, source, each, table.number(row, "multiplier"), maybe_later=activity.lists_orders)
         except ValueError as error:
             raise TieoutError(f"{file}:{row.line}: {error}") from None

@@ -123,7 +123,11 @@ _LAYOUTS = (
             "kind": "if(starts_with(coin, '@') || contains(coin, '/'), 'spot', 'perpetual')",
         },
     ),
-    Layout({"delta", "time"}, CashFlow, {"time": "time", "amount": "delta.usdc", "kind": "delta.type"}),
+    Layout(
+        {"delta", "time"},
+        CashFlow,
+        {"time": "time", "amount": "delta.usdc", "kind": "delta.type", "ticker": "delta.coin"},
+    ),
     Layout(  # ccxt's orders, whose `amount` and `price` are what was asked
         {"symbol", "side", "filled", "status"},
         Receipt,
@@ -170,7 +174,10 @@ def postings_of(record: dict[str, Any], layout: Layout, source: Source, trace: T
     if layout.type_ is Receipt:
         yield _fill(fields | {"time": time}, source)
     elif "delta" in layout.keys:
-        yield from (Posting(time, source, each) for each in _hyperliquid_flows(record["delta"], fields, trace.note))
+        flows = list(_hyperliquid_flows(record["delta"], fields, trace.note))
+        yield from (
+            Posting(time, source, each, ticker=fields.get("ticker") and str(fields["ticker"])) for each in flows
+        )
     elif record.get("status") not in ("canceled", "pending"):
         yield from _alpaca_activity(record, fields | {"time": time}, source)
 
@@ -225,7 +232,9 @@ def _hyperliquid_flows(delta: dict[str, Any], fields: dict[str, Any], note: Note
         yield CashFlow(sign * abs(_amount(delta.get(key))), "deposit" if sign > 0 else "withdrawal")
         if kind == "withdraw" and delta.get("fee"):
             yield CashFlow(-_amount(delta["fee"]), "fee")
-    elif kind != "liquidation":  # whose fills are listed with the others
+    elif kind == "liquidation":
+        note("--broker: a `liquidation` in Hyperliquid's ledger is compared only by its fills")
+    else:
         note(f"--broker: Hyperliquid's `{kind[:40]}` does not say whether money came or went, so the log may omit it")
         moved = _amount(delta.get("usdc") or delta.get("usdcValue") or 0)
         yield from (CashFlow(sign * moved, UNDIRECTED) for sign in (1, -1) if moved)

@@ -7,9 +7,10 @@ from itertools import accumulate, pairwise
 
 from tieout.base.escaping import amount
 from tieout.checks.broker.overlap import Overlap, slight
-from tieout.checks.broker.pairing import DAY, LAG, seconds
+from tieout.checks.broker.pairing import DAY, LAG, market, seconds
 from tieout.checks.outcome import PASSED, Outcome, failed, unscorable
 from tieout.checks.trading.movements import Span
+from tieout.checks.valuation import holdings
 from tieout.evidence.records import ZERO
 from tieout.evidence.rounds import Round
 from tieout.tabular.dates import has_clock
@@ -32,6 +33,7 @@ class Funding:
         runs = [[each for each in run if first <= seconds(each.time) <= last] for run in self._overlap.runs]
         runs = [run for run in runs if run[1:]]
         yield from self._beyond(runs)
+        yield from self._never_held()
         yield from filter(None, map(self._owed, self._overlap.runs))
         if runs and any(map(_books_any, self._overlap.rounds)):
             yield from map(self._compared, runs)
@@ -59,6 +61,21 @@ class Funding:
             if abs(logged - booked) > self._overlap.rubric.money(round_):
                 return _differs(run[0].time, logged, booked).at(round_)
         return PASSED.at(final)
+
+    def _never_held(self) -> Iterator[Outcome]:
+        """Funding is paid only on a position, so the log must have one at some time."""
+        overlap = self._overlap
+        states = [state for each in overlap.rounds for state in (each.before, each.after) if state]
+        if any(each.after.positions is None for each in overlap.rounds):
+            return
+        known = {market(ticker) for ticker in {t for state in states for t in holdings(state)}}
+        known.update(market(fill.ticker) for each in overlap.rounds for fill in each.fills)
+        for posting, _ in overlap.flows:
+            ticker = posting.ticker and market(posting.ticker)
+            if ticker and ticker not in known and overlap.round_at(posting):
+                known.add(ticker)
+                message = f"the broker has funding on {posting.ticker}, which the log never holds"
+                yield overlap.unbooked(failed("not_logged", message, subject=posting.ticker), posting)
 
     def _owed(self, run: Sequence[Round]) -> Outcome | None:
         """However late the log is with it, it may not end owing much."""
