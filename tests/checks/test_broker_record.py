@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tieout.checks.broker.pairing import market
 from tieout.evidence.records import Settlement
 from tieout.importers.brokers import read_broker
 from tieout.importers.importer import Options, Trace
@@ -528,6 +529,8 @@ def test_a_deposit_may_not_be_booked_long_before_it_came(day, expected):
         {"fee": {"cost": 20, "currency": "USDT"}},
         {"fee": None, "fees": [{"cost": 1, "currency": "USDT"}, {"cost": 19, "currency": "USDT"}]},
         {"fee": {"cost": 0.2, "currency": "BTC"}},
+        {"trades": [{"fee": {"cost": 10, "currency": "USDT"}}] * 2},
+        alpaca(*BOUGHT) | {"commission": "20"},
     ],
 )
 @pytest.mark.parametrize(("paid", "expected"), [(20, []), (1, ["not_logged"])])
@@ -690,3 +693,16 @@ def test_a_fill_may_not_be_hidden_in_a_round_of_another_route(more, code):
     rounds, rows = day_trades()
     rounds[9]["route"] = "manual"
     assert gated([each | {"episode": None} for each in rounds], rows + more)[1] == code
+
+
+@pytest.mark.parametrize(("status", "expected"), [("closed", []), ("canceled", ["not_at_broker"])])
+def test_an_order_that_does_not_say_what_filled_did_so_only_if_it_is_closed(status, expected):
+    def order(*fill):
+        return ccxt(*fill) | {"status": status if fill[0] == 2 else "closed", "filled": None}
+
+    assert reasons(audit(FILLS, FILLS, layout=order)) == expected
+
+
+@pytest.mark.parametrize(("right", "same"), [("C", True), ("P", False)])
+def test_a_put_is_no_call(right, same):
+    assert (market("BTC/USD:USD-251226-200-C") == market(f"BTC/USD:USD-251226-200-{right}")) is same

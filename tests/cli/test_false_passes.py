@@ -565,3 +565,21 @@ def test_idle_rounds_do_not_make_up_for_lies_about_its_trades(lies, code):
     idle = {"decision": decision(), "report": reply(**flat, filled_orders=0), "receipts": [], "before": flat}
     lines = changed(bot(promises=()), range(8, 120), **idle, after=flat)
     assert gate(changed(lines, range(lies), report=LIE), gates="books").code == code
+
+
+def test_an_option_that_is_given_twice_is_refused():
+    result = tieout("gate", write_rounds(Path("r.jsonl"), bot(1)), "--gates", "books", "--gates=arena")
+    assert (result.code, "--gates: is given more than once" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("body", "code"), [("yield PASSED", 0), ("return PASSED", 2), ("yield False", 2), ("raise SystemExit", 2)]
+)
+def test_a_users_own_check_must_yield_outcomes(body, code):
+    source = (
+        f"from tieout.checks.outcome import *\ndef judge(round_, rubric):\n    {body}\nOWN = RoundCheck('own.x', judge)"
+    )
+    Path("own.py").write_text(source)
+    Path("rubric.yaml").write_text("checks: [own.py:OWN]")
+    result = tieout("audit", write_rounds(Path("r.jsonl"), bot(1)), "--rubric", "rubric.yaml")
+    assert (result.code, "own.py:OWN" in result.err) == (code, bool(code))

@@ -14,7 +14,7 @@ from tieout.checks.rubric import Rubric
 from tieout.checks.trading.commitment import check_kept
 from tieout.checks.trading.decision import decision_of, orders_of
 from tieout.checks.trading.movements import closings
-from tieout.checks.valuation import equity_after, exposure_after, traded
+from tieout.checks.valuation import equity_after, exposure_after, marked_after, traded
 from tieout.evidence.contracts import Report
 from tieout.evidence.episode import Episode
 from tieout.evidence.orders import is_exit
@@ -59,6 +59,7 @@ POLICY_REASONS = frozenset(
     {"quality_rejected", "unlisted_asset", "insufficient_balance", "max_trade", "slippage", "price_impact"}
     | {"one_action", "restricted", "unsupported"}
 )
+RUINED = Decimal(1000)  # the peak exposure of an account that has holdings and no equity, which is past any cap
 ROUND_TRIP_ROUNDS = 12  # closing a position this soon after adding to it undoes that
 
 
@@ -99,6 +100,8 @@ class Meter:
         self._last_marks.update(round_.marks or {})
         if (exposure := exposure_after(round_)) is not None:
             self._peak_exposure = max(exposure, self._peak_exposure or ZERO)
+        elif (marked := marked_after(round_))[0] and marked[1] is not None:
+            self._peak_exposure = max(RUINED, self._peak_exposure or ZERO)
 
     def _take_calls(self, replies: Iterable[Reply]) -> None:
         for reply in replies:

@@ -60,7 +60,14 @@ _ALPACA_FLOWS = {  # by a pattern of the activity's type
     "deposit": "CSD|CSW|JNLC|ACATC",
     "settlement": "OPCSH|CIL|MA|REORG",
 }
-_ALPACA_FILL = {"ticker": "symbol", "price": "price", "order": "order_id", "kind": "'spot'", "multiplier": "`1`"}
+_ALPACA_FILL = {
+    "ticker": "symbol",
+    "price": "price",
+    "order": "order_id",
+    "fee": "commission",
+    "kind": "'spot'",
+    "multiplier": "`1`",
+}
 _ALPACA_UNITS = {
     **dict.fromkeys(("SSP", "SPLIT"), "split"),
     **dict.fromkeys(("JNLS", "ACATS"), "transfer"),
@@ -83,7 +90,7 @@ _CCXT = {
     "side": "side",
     "fee": "fee.cost",
     "fee_asset": "fee.currency",
-    "fees": "fees[?cost].{fee: cost, asset: currency}",
+    "fees": "(fees[?cost] || (!(fee.cost) && trades[?fee.cost].fee) || `[]`)[].{fee: cost, asset: currency}",
     "kind": "if(contains(symbol, ':'), if(contains(symbol, '-'), `null`, 'perpetual'), "
     "if(contains(symbol, '/'), 'spot', `null`))",
 }
@@ -147,7 +154,7 @@ _LAYOUTS = (
         _CCXT
         | {
             "time": "timestamp || datetime",
-            "quantity": "amount",
+            "quantity": "if(status && status != 'closed', `0`, amount)",  # an order that does not say what filled
             "price": "price",
             "order": "order",
             "multiplier": _contract_size("amount", "price"),
@@ -174,10 +181,9 @@ def postings_of(record: dict[str, Any], layout: Layout, source: Source, trace: T
     if layout.type_ is Receipt:
         yield _fill(fields | {"time": time}, source)
     elif "delta" in layout.keys:
-        flows = list(_hyperliquid_flows(record["delta"], fields, trace.note))
-        yield from (
-            Posting(time, source, each, ticker=fields.get("ticker") and str(fields["ticker"])) for each in flows
-        )
+        coin = str(fields.get("ticker", "")) or None
+        for flow in _hyperliquid_flows(record["delta"], fields, trace.note):
+            yield Posting(time, source, flow, ticker=coin)
     elif record.get("status") not in ("canceled", "pending"):
         yield from _alpaca_activity(record, fields | {"time": time}, source)
 
@@ -198,11 +204,8 @@ def _fill(fields: dict[str, Any], source: Source) -> Posting:
 def _alpaca_activity(record: dict[str, Any], fields: dict[str, Any], source: Source) -> Iterator[Posting]:
     activity, time = str(record["activity_type"]), fields["time"]
     moves = record.get("qty") and activity in ("OPTRD", "OPEXP", *_ALPACA_UNITS)
-    units = (
-        msgspec.convert({"ticker": record.get("symbol"), "quantity": record["qty"]}, Transfer, strict=False)
-        if moves
-        else None
-    )
+    moved = {"ticker": record.get("symbol"), "quantity": record.get("qty")}
+    units = msgspec.convert(moved, Transfer, strict=False) if moves else None
     kind = next((kind for kind, types in _ALPACA_FLOWS.items() if re.fullmatch(types, activity)), activity.lower())
     flow = msgspec.convert(fields | {"kind": kind}, CashFlow, strict=False)
     if units and activity == "OPTRD":  # the shares of an option that was exercised

@@ -246,24 +246,6 @@ def test_a_perpetual_that_the_venue_closes_needs_no_order(reason, expected):
     assert said("execution.matched", closed, start=holding(0, SOL=5)) == [expected]
 
 
-def test_an_option_that_is_given_twice_is_refused():
-    result = tieout("gate", write_rounds(Path("r.jsonl"), logged({})), "--gates", "books", "--gates=arena")
-    assert (result.code, "--gates: is given more than once" in result.err) == (2, True)
-
-
-@pytest.mark.parametrize(
-    ("body", "code"), [("yield PASSED", 0), ("return PASSED", 2), ("yield False", 2), ("raise SystemExit", 2)]
-)
-def test_a_users_own_check_must_yield_outcomes(body, code):
-    source = (
-        f"from tieout.checks.outcome import *\ndef judge(round_, rubric):\n    {body}\nOWN = RoundCheck('own.x', judge)"
-    )
-    Path("own.py").write_text(source)
-    Path("rubric.yaml").write_text("checks: [own.py:OWN]")
-    result = tieout("audit", write_rounds(Path("r.jsonl"), logged({})), "--rubric", "rubric.yaml")
-    assert (result.code, "own.py:OWN" in result.err) == (code, bool(code))
-
-
 @pytest.mark.parametrize(("ticker", "code"), [("SOL-PERP", 0), ("SOL/USDT:USDT", 0), ("SOL/BTC", 3)])
 def test_a_pair_in_dollars_has_the_prices_of_its_coin(ticker, code):
     assert gate(logged({"receipts": [filled("buy", 1, 100, ticker)]}), "{check: ledger.cash, max_failures: 0}") == code
@@ -298,3 +280,27 @@ def test_a_logs_fills_show_that_a_loosely_written_decision_was_acted_on(ordered,
 def test_a_stop_limit_that_cannot_fill_is_no_stop(limit, outcome):
     listed = {"open_orders": [STOP | {"type": "stop_limit", "limit_price": limit}], "stated_stops": {"SOL": 90}}
     assert said("rule.stop_placed", listed, start=holding(0, SOL=5))[-1] == outcome
+
+
+@pytest.mark.parametrize(("sign", "last"), [(1, "unexplained"), (-1, "pass")])
+def test_gaps_within_the_tolerance_may_not_add_up(sign, last):
+    rounds = ({"after": holding(round(2 + 0.008 * (number if sign > 0 else number % 2), 3))} for number in range(20))
+    assert said("ledger.cash", *rounds, start=holding(2))[-1] == last
+
+
+@pytest.mark.parametrize(("mark", "code"), [(100, 0), (400, 1)])
+def test_an_account_that_has_lost_its_equity_is_past_any_cap_on_exposure(mark, code):
+    lines = logged({"marks": {"SOL": 100}}, {"marks": {"SOL": mark}}, start=holding(1500, SOL=-5))
+    assert gate(lines, "{measure: exposure.peak, at_most: 1}", prices=False) == code
+
+
+@pytest.mark.parametrize(("sold", "outcome"), [(1, "still_held"), (40, "pass")])
+def test_a_token_sale_does_not_excuse_a_stop_that_was_run_through(sold, outcome):
+    fallen = {"orders": None, "marks": {"SOL": 80}, "stops": {"SOL": 50}, "receipts": [filled("sell", sold, 80)]}
+    guarded = {"marks": {"SOL": 100}, "stops": {"SOL": 90}}
+    assert said("rule.stop_loss", guarded, fallen, start=holding(0, SOL=50))[-1] == outcome
+
+
+@pytest.mark.parametrize(("day", "expected"), [("04", []), ("14", ["2 execution.honoured postdated"])])
+def test_the_last_round_may_not_book_a_fill_of_a_later_week(day, expected):
+    assert failures({}, {"orders": None, "receipts": [filled("buy", 5, 100, time=f"2026-03-{day}")]}) == expected

@@ -24,6 +24,7 @@ class Funding:
         paid = [(seconds(at.time) - ahead, flow.amount) for at, flow in overlap.flows if flow.kind == "funding"]
         self._overlap, self._paid, self._times = overlap, paid, [time for time, _ in paid]
         self._totals = list(accumulate((payment for _, payment in paid), initial=ZERO))
+        self._last_booked = max((seconds(each.time) for each in overlap.rounds if _books_any(each)), default=0)
         self._slack = LAG + doubt + DAY * (not has_clock(overlap.rounds[0].time))
 
     def outcomes(self) -> Iterator[Outcome]:
@@ -49,9 +50,7 @@ class Funding:
     def _compared(self, run: Sequence[Round]) -> Outcome:
         start, logged, final = seconds(run[0].time), ZERO, run[-1]
         opening = self._total(start - LATE, start)
-        booked_later = any(
-            _books_any(each) and seconds(each.time) > seconds(final.time) for each in self._overlap.rounds
-        )
+        booked_later = self._last_booked > seconds(final.time)
         for last, round_ in pairwise(run):
             if not (_books_any(round_) or (round_ is final and not booked_later)):
                 continue
@@ -94,12 +93,9 @@ class Funding:
         spent = [(seconds(first.time) + slack, seconds(last.time) - slack) for first, last in spans]
         first, last = self._overlap.times[0] - DAY - slack, self._overlap.times[-1] + slack
         left = (each for time, each in self._paid if first <= time <= last and not any(a < time < b for a, b in spent))
-        if others and sum(map(_funding, others)) > sum(max(each, ZERO) for each in left) + self._overlap.rubric.money(
-            others[0]
-        ):
-            yield unscorable("outside_record", "the broker's record does not cover this funding").at(
-                max(others, key=_funding)
-            )
+        unproved = sum(map(_funding, others), ZERO) - sum(max(each, ZERO) for each in left)
+        if others and unproved > self._overlap.rubric.money(most := max(others, key=_funding)):
+            yield unscorable("outside_record", "the broker's record does not cover this funding").at(most)
 
 
 def _differs(since: str, logged: Decimal, booked: Decimal) -> Outcome:

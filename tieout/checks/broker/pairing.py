@@ -78,7 +78,9 @@ def seconds(time: str) -> float:
 
 
 def market(ticker: str) -> str:
-    """BTC, BTCUSD, BTC-PERP and BTC/USDT:USDT are one coin, as venues and logs name it."""
+    """BTC, BTCUSD, BTC-PERP and BTC/USDT:USDT are one coin, as venues and logs name it. Each option is its own."""
+    if ticker.upper().endswith(("-C", "-P")):
+        return ticker.upper()
     return _QUOTE.sub("", re.sub(r"[\W_]", "", ticker.upper().partition(":")[0]), count=1)
 
 

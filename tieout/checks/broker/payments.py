@@ -44,9 +44,8 @@ def check_payments(overlap: Overlap, fees_spared: Decimal) -> Iterator[Outcome]:
         elif kind_of(flow) in EARNINGS and overlap.is_settled(posting):
             spared -= flow.amount - in_log.copy_sign(flow.amount)
     last = overlap.rounds[-1]
-    if last.after.cash is not None and spared > max(slight(overlap.rounds[0]), slight(last)) + overlap.rubric.money(
-        last
-    ):
+    allowed = max(slight(overlap.rounds[0]), slight(last)) + overlap.rubric.money(last)
+    if last.after.cash is not None and spared > allowed:
         message = f"the broker's fees and charges come to {amount(spared)} more than the log's"
         yield failed("not_logged", message, subject="fee", money=spared).at(last)
 

@@ -38,6 +38,7 @@ class Books:
         self.last_return: Account | None = None  # the last that stated one, unless something has been paid in since
         self.paid_in = ZERO  # by the owner, since the source last set that base
         self.lots = Lots()
+        self.drift = ZERO  # what the cash has gained in gaps that were each within the tolerance
         self.orders = OrderTrail(rubric)
         self.history = History()
         self.dust: dict[str, Decimal] = {}  # what closing a position left of it
@@ -67,6 +68,7 @@ class Books:
         self.opening_cash = self.last_cash if before.cash is None else exactly(before.cash)
         self.opening_positions = held = self.last_positions if before.positions is None else before.positions
         self.expected_cash = self.opening_cash + self._cash_moved(round_)
+        self._note_drift(round_)
         self.expected_positions = None if held is None or round_.receipts is None else positions_after(round_, held)
         self.orders.take(round_, self.last, held, final=final)
         self.history.take(round_)
@@ -75,6 +77,11 @@ class Books:
             self._note_dust(round_, held or {})
         if self.dividends:
             self.dividends.take(round_, held, final=final)
+
+    def _note_drift(self, round_: Round) -> None:
+        cash, expected = round_.after.cash, self.expected_cash.exact
+        if cash is not None and expected is not None and 0 < abs(cash - expected) <= self._rubric.money(round_):
+            self.drift += cash - expected
 
     def _has_stops(self, round_: Round) -> bool:
         return bool(self.orders.stops or self.history.stops or round_.stops) and not round_.journal_format

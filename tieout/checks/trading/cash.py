@@ -36,6 +36,8 @@ def check_cash(round_: Round, books: Books, rubric: Rubric) -> Iterator[Outcome]
         prices = ((fill.ticker, fill.quantity, fill.price) for fill in round_.fills)
         hint = if_rounded(round_, prices, abs(actual - expected) - tolerance)
         yield explained(broken("cash", expected, actual, basis + bound, hint), repeated, round_)
+    elif actual > expected and books.drift > SLIGHT * abs(equity_after(round_) or actual):
+        yield unscorable("unexplained", f"{INCOMPLETE}: gaps within the tolerance add up to {amount(books.drift)}")
     elif bargain := next(_bargains(round_, books, actual), None):
         yield bargain
     elif round_.instruments and (doubt := _unreckoned(round_, books, rubric)):

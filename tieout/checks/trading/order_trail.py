@@ -2,20 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from tieout.base.escaping import amount
 from tieout.base.serial import Record
 from tieout.base.times import has_zone, moment
 from tieout.checks.outcome import PASSED, Outcome, failed, unscorable
 from tieout.checks.rubric import Rubric
 from tieout.checks.trading.decision import decision_of, equity_shown, orders_of
+from tieout.checks.trading.fill_times import last_seen, overdue, postdated
 from tieout.checks.trading.venue_fills import VenueFills, closes
-from tieout.checks.trading.working_order import CLOCKS_APART, WorkingOrder
+from tieout.checks.trading.working_order import CLOCKS_APART, WorkingOrder, words_for
 from tieout.evidence.contracts import Missing
 from tieout.evidence.events import MARKET_ONLY
 from tieout.evidence.orders import Namer, Order
@@ -72,13 +71,13 @@ class OrderTrail:
         self._unseen_orders = self._fills_late = False
 
     def take(self, round_: Round, last: Round | None, opening: Mapping[str, Decimal] | None, *, final: bool) -> None:
-        self.honoured, self._round, self._last = list(_postdated(last, round_)), round_, last
+        self.honoured, self._round, self._last = list(postdated(last, round_, final=final)), round_, last
         self._held, self.rested = None if opening is None else dict(opening), []
         self._venue.turn_to(round_, last)
         self._begin(round_)
         orders = orders_of(round_)
         placed = [self._follow(each) for each in _working(orders or (), round_, self._rubric)]
-        informed = _last_seen(round_) if placed and last and decision_of(round_) else None
+        informed = last_seen(round_) if placed and last and decision_of(round_) else None
         for each in placed:  # a round that only lists its orders may cover all the time since the last
             each.not_before = round_.time if decision_of(round_) else last.time if last else None
             if informed and not self._has_rival(each):
@@ -165,7 +164,7 @@ class OrderTrail:
         ):
             self._judged(receipt, PASSED)
         elif is_fill and receipt.reason and self._is_trailed(receipt, working if explained else None):
-            message = f"{_words(receipt)} filled as a trailing stop, and no stop is recorded at its price"
+            message = f"{words_for(receipt)} filled as a trailing stop, and no stop is recorded at its price"
             self._judged(receipt, doubt := unscorable("stop_trailed", message))
             self.rested.append(receipt)
             self._move(receipt)
@@ -292,9 +291,7 @@ class OrderTrail:
         return (self._held or {}).get(ticker, ZERO)
 
     def _judged(self, fill: Receipt, outcome: Outcome) -> None:
-        if outcome is PASSED and (last := self._last) and _is_overdue(fill, last):
-            message = f"{_words(fill)} is dated {fill.time}, and the account of {last.time} did not have it"
-            outcome = failed("booked_late", message, subject=fill.ticker)
+        outcome = (overdue(fill, self._last) if outcome is PASSED else None) or outcome
         self.honoured.append(outcome.at(source=fill.source) if fill.source else outcome)
 
     def _move(self, receipt: Receipt) -> None:
@@ -361,29 +358,6 @@ def _working(orders: tuple[Order, ...], round_: Round, rubric: Rubric) -> Iterat
         yield WorkingOrder(order, round_, rubric, money / (order.notional or 1) * order.units)
 
 
-def _postdated(last: Round | None, round_: Round) -> Iterator[Outcome]:
-    """A round may book the next open, even across a weekend, but no price from after the round that follows it."""
-    for fill in (each for each in last.fills if each.time) if last and not last.journal_format else ():
-        now = moment(round_.time)
-        if last and moment(fill.time or "") > now + timedelta(days=3 if now.weekday() >= 4 else 1):
-            message = f"{_words(fill)} is dated {fill.time}, after the next round had begun"
-            yield failed("postdated", message, subject=fill.ticker).at(last)
-
-
-def _is_overdue(fill: Receipt, last: Round) -> bool:
-    """A bot may hear of a fill a round late, even across a weekend. Any later, and it could pick its moment."""
-    if not fill.time or last.journal_format or last.receipts is None or last.after.positions is None:
-        return False
-    then = moment(last.time)
-    return moment(fill.time) < then - timedelta(days=4 if then.weekday() < 2 else 2)
-
-
-def _last_seen(round_: Round) -> datetime | None:
-    """Only of times that give their zone, since an hour matters here."""
-    times = (time for each in round_.observed or () for time in (each.time, each.end) if time and has_zone(time))
-    return None if round_.journal_format else max(map(moment, times), default=None)
-
-
 def _is_orphan(exit_: Order, round_: Round) -> bool:
     """It is listed, with no position to close and no entry that waits to open one."""
     own = [each for each in round_.open_orders or () if each.ticker == exit_.ticker]
@@ -396,7 +370,7 @@ def _verdict(round_: Round, strays: list[Outcome], unknown: bool, rubric: Rubric
         return unscorable("receipts_not_recorded")
     for each in round_.receipts:
         if each.requested is not None and each.quantity > each.requested + rubric.units(round_):
-            return failed("overfilled", f"{_words(each)} is more than was asked", subject=each.ticker)
+            return failed("overfilled", f"{words_for(each)} is more than was asked", subject=each.ticker)
     if unknown:
         return unscorable("orders_not_recorded")
     if round_.decided == Missing("call_failed") and not round_.fills:
@@ -413,7 +387,7 @@ def _verdict(round_: Round, strays: list[Outcome], unknown: bool, rubric: Rubric
 
 
 def _no_order(receipt: Receipt) -> Outcome:
-    kind, what = "fill" if receipt.status is Status.FILLED else "rejection", _words(receipt)
+    kind, what = "fill" if receipt.status is Status.FILLED else "rejection", words_for(receipt)
     money = receipt.price and receipt.price * receipt.quantity
     return failed(
         "no_order",
@@ -422,7 +396,3 @@ def _no_order(receipt: Receipt) -> Outcome:
         actual=receipt.quantity,
         money=money,
     )
-
-
-def _words(receipt: Receipt) -> str:
-    return f"{receipt.side} {amount(receipt.quantity)} {receipt.ticker}"

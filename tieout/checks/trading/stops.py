@@ -17,6 +17,7 @@ from tieout.evidence.records import ZERO
 from tieout.evidence.rounds import Round
 from tieout.evidence.splits import splits
 
+TOKEN = Decimal("0.25")  # of what is left of a position
 SPOKEN = Decimal("0.005")  # of its price: how far words may round a stop
 
 
@@ -234,8 +235,11 @@ def _outrun(round_: Round, books: Books) -> dict[str, Decimal]:
     last, marks, held = books.last, round_.marks or {}, round_.after.positions or {}
     if last is None or round_.journal_format:
         return {}
-    touched = {each.ticker for each in round_.fills} | {each.ticker for each in round_.transfers}
-    touched.update(each.ticker for each in orders_of(round_) or ())
+    touched = {each.ticker for each in round_.transfers}
+    filled = ((each.ticker, each.quantity) for each in round_.fills)
+    ordered = ((each.ticker, each.units) for each in orders_of(round_) or ())
+    # A token trade is no answer to a stop. An order that has no size in units may be one.
+    touched.update(t for t, units in (*filled, *ordered) if not 0 < units < abs(held.get(t, ZERO)) * TOKEN)
     return {
         ticker: stop
         for ticker, stop in (last.stops or {}).items()

@@ -242,13 +242,17 @@ class WorkingOrder:
 
     def _broken(self, reason: str, fill: Receipt, how: str, expected: Decimal | None = None) -> Outcome:
         at = "" if fill.price is None else f" at {amount(fill.price)}"
-        message = f"{fill.side} {amount(fill.quantity)} {fill.ticker} filled{at}, {how}"
+        message = f"{words_for(fill)} filled{at}, {how}"
         if self.placed.journal_format == MARKET_ONLY:
             message += "; journals of format 1 fill every order at the market, so record this agent anew"
         money = fill.price and worth(self.placed, fill.ticker, fill.quantity, fill.price - (expected or ZERO))
         return failed(
             reason, message, subject=fill.ticker, expected=expected, actual=expected and fill.price, money=money
         )
+
+
+def words_for(receipt: Receipt) -> str:
+    return f"{receipt.side} {amount(receipt.quantity)} {receipt.ticker}"
 
 
 def is_at_stop(fill: Receipt, stop: Decimal, rubric: Rubric) -> bool:
