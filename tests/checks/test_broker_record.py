@@ -706,3 +706,15 @@ def test_an_order_that_does_not_say_what_filled_did_so_only_if_it_is_closed(stat
 @pytest.mark.parametrize(("right", "same"), [("C", True), ("P", False)])
 def test_a_put_is_no_call(right, same):
     assert (market("BTC/USD:USD-251226-200-C") == market(f"BTC/USD:USD-251226-200-{right}")) is same
+
+
+def test_the_parts_of_an_order_are_booked_when_they_fill():
+    whole, parts = [(0, "buy", 9, 100, "p")], [(0, "buy", 1, 100, "p"), (4, "buy", 8, 100, "p")]
+    cases = ((whole, parts), (parts, whole), (parts, parts))
+    assert [reasons(audit(*each, ids=True)) for each in cases] == [["time"], ["time"], []]
+
+
+@pytest.mark.parametrize(("booked", "expected"), [(1.504, ["not_logged"]), (1.496, [])])
+def test_prices_that_are_rounded_in_the_logs_favour_count_like_fees(booked, expected):
+    after = {"cash": 1000, "positions": {}}
+    assert one_order(alpaca(0, "buy", 9000, booked, "o"), {"quantity": 9000, "price": 1.5}, after=after) == expected

@@ -18,6 +18,7 @@ from tieout.prose.scene import VERBS, Scene, is_a_trade
 from tieout.prose.tokens import Token
 
 ROUGHLY = Decimal("0.03")
+CUT_OFF = Decimal("0.1")
 ROUND_NUMBER = Decimal("0.005")  # "$9,000" for 8,999 is rounding, with or without an "about"
 
 _LABELS: dict[str, Kind] = {"price": "market_price", "value": "position_value", "stop": "stop", "paid": "trade_value"}
@@ -111,6 +112,8 @@ def _figure(sentence: list[Token], at: int, phrase: Phrase, scene: Scene, quote:
         scene.traded and phrase.nearest("now", "have", *(() if scene.listed else ["hold"]))
     ):
         moment = phrase.nearest("before") or "after"
+    elif phrase.tags[:3] == ["=", "after", "cash"]:
+        moment = "after"
     claim = Claim("holding", quote, value=number.value, slack=slack(number, unit, phrase), moment=moment)  # type: ignore[arg-type]
     arrow = phrase.next == "to" and not sentence[at + 1].text.isalpha()
     if "from" in phrase.tags[:3] or arrow or phrase.moves:
@@ -157,6 +160,8 @@ def _follows_a_trade(words: list[Token]) -> bool:
 def slack(number: Numeral, unit: str, phrase: Phrase) -> Decimal:
     """Anything short of one step of the last digit, since writers cut numbers off as well as round them."""
     step = number.step * Decimal("0.999")
+    if unit == "units" or number.step > 1:  # "$1M" and "1 BTC" are rounded, and not cut off from nearly twice that
+        step = min(step, max(number.step / 2 if number.value else Decimal(), number.value * CUT_OFF))
     if "about" in phrase.tags or phrase.next == "about":
         in_fives = Decimal("2.5") if unit == "percent" and number.value % 5 == 0 else step
         return max(in_fives, number.value * ROUGHLY)

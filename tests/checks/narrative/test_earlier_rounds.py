@@ -39,6 +39,9 @@ def fails(*rounds):
         ("Closed long 25 IBM @ 120.", "Closed long 20 IBM @ 120."),
         ("Closed short 20 IBM @ 120.", "Sold my long position of 20 IBM at $120."),
         ('{"symbol": "IBM", "qty": "0"}', '{"symbol": "IBM", "qty": "30", "qty_available": "0"}'),
+        ("Equity is $1M.", "Equity is $11k."),
+        ("I hold 1k shares of IBM.", "I hold 30 shares of IBM."),
+        ("cash_after=5000.00", "cash_before=5000.00 cash_after=7400.00"),
         ("Shorted 20 IBM.", "Sold 20 IBM."),
         ("Sold 20 IBM at $120, realizing -$400.", "Sold 20 IBM at $120, realizing +$400."),
         ("bot: equity=7400.00 cash=7400.00", "bot: equity=11000.00 cash=7400.00"),
@@ -219,3 +222,8 @@ def test_a_rejected_order_may_not_be_logged_as_done(prose, false):
 @pytest.mark.parametrize(("weight", "verdict"), [(1, "unscorable"), (50, "pass")])
 def test_a_purchase_is_not_as_small_as_what_was_held_before_it(weight, verdict):
     assert verdicts("narrative.figures", BOUGHT | {"prose": f"Bought IBM, {weight}% of equity."}) == [verdict]
+
+
+@pytest.mark.parametrize(("filled", "false"), [(0.1, True), (1.9, True), (0.98, False)])
+def test_one_unit_is_neither_a_tenth_nor_nearly_two(filled, false):
+    assert fails(day(1, 0, filled, 100, FILL | {"quantity": filled}, prose="Bought 1 IBM.")) is false

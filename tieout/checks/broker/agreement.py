@@ -147,11 +147,12 @@ class _Reconciliation:
 
     def _mistimed(self, pair: Pair) -> str | None:
         """A log may date a fill by its order of the evening before, unless its day is what a rule goes by."""
-        first, last = pair.booked[0], pair.booked[-1]
+        whole = abs(pair.sizes[0] - pair.sizes[1]) <= self._rubric.units(self._rounds[0])  # then both end together
+        first, last, logged = pair.booked[-1 if whole else 0], pair.booked[-1], pair.logged[-1 if whole else 0]
         dated = "t+1" in self._rubric.rules and pair.logged[-1].receipt.time
         if first.earliest - pair.logged[-1].latest > (0 if dated else DAY):
             return f"only at {first.receipt.time}"
-        if pair.logged[0].earliest - last.latest > DAY and not (last.posting and last.posting.maybe_later):
+        if logged.earliest - last.latest > DAY and not (last.posting and last.posting.maybe_later):
             return f"already at {last.receipt.time}"
         return None
 

@@ -46,7 +46,7 @@ def check_payments(overlap: Overlap, fees_spared: Decimal) -> Iterator[Outcome]:
     last = overlap.rounds[-1]
     allowed = max(slight(overlap.rounds[0]), slight(last)) + overlap.rubric.money(last)
     if last.after.cash is not None and spared > allowed:
-        message = f"the broker's fees and charges come to {amount(spared)} more than the log's"
+        message = f"the broker's charges and prices come to {amount(spared)} more than the log's"
         yield failed("not_logged", message, subject="fee", money=spared).at(last)
 
 

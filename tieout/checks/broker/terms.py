@@ -11,7 +11,7 @@ from tieout.checks.broker.pairing import Fill, Pair
 from tieout.checks.outcome import Outcome, failed
 from tieout.checks.rubric import Rubric
 from tieout.checks.trading.movements import closings, fee_worth, gain
-from tieout.checks.valuation import is_perpetual, traded
+from tieout.checks.valuation import is_perpetual, traded, worth
 from tieout.evidence.costs import ENTRY_ROUNDING
 from tieout.evidence.records import ZERO
 from tieout.evidence.rounds import Round
@@ -41,12 +41,14 @@ def other_terms(pair: Pair, round_: Round, rubric: Rubric, *, first: bool) -> It
 
 
 def fees_spared(pair: Pair) -> Decimal:
-    """How much less the log paid than the broker charged. A fee in a coin counts at the log's price for that."""
+    """How much less the log paid than the broker charged, in fees or by rounding. A coin counts at the log's price."""
     if not (pair.logged and pair.booked and (round_ := pair.logged[0].round)):
         return ZERO
     ticker, sides = pair.logged[0].receipt.ticker, (pair.logged, pair.booked)
     paid, charged = (sum(fee_worth(round_, replace(each.receipt, ticker=ticker)) for each in side) for side in sides)
-    return Decimal(charged - paid)
+    (ours, theirs), side = pair.prices, pair.logged[0].receipt.side
+    rounded = side.sign * (theirs - ours) if ours and theirs and pair.prices_agree else ZERO
+    return charged - paid + worth(round_, ticker, pair.sizes[0], rounded)
 
 
 def _fees(fills: Sequence[Fill]) -> Decimal:
