@@ -219,7 +219,7 @@ def _require_enforceable(audit: Audit, gates: Gates, baseline: str | None) -> No
         if check not in audit.checks:
             raise TieoutError(f"gates {gates.name}: there is no check {check}; {suggest(check, audit.checks)}")
     suites = {*SUITES, *(score.labels.suite for score in audit.scores)}
-    for suite in (each.suite for each in every if each.optional and each.suite and each.suite not in suites):
+    if suite := next((each.suite for each in every if each.optional and each.suite and each.suite not in suites), None):
         raise TieoutError(f"gates {gates.name}: there is no suite {suite}; {suggest(suite, suites)}")
     if baseline is not None and all(threshold.max_regression is None for threshold in every):
         problem = f"no threshold has a `max_regression`, so the baseline {baseline} would be ignored"

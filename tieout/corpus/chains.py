@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from tieout.base.serial import Record
 from tieout.base.times import moment
 from tieout.corpus.spool import Ledger, Spool
-from tieout.evidence.records import ZERO, Account
+from tieout.evidence.records import ZERO, Account, to_places
 from tieout.evidence.rounds import Round
 
 DIGITS = 6  # of a holding
@@ -66,7 +66,7 @@ def _bare(account: Account) -> Account:
 
 
 def _held(positions: Mapping[str, Decimal] | None) -> dict[str, Decimal]:
-    rounded = ((ticker, Decimal(f"{units:.{DIGITS}f}")) for ticker, units in (positions or {}).items())
+    rounded = ((ticker, to_places(units, DIGITS)) for ticker, units in (positions or {}).items())
     return {ticker: units for ticker, units in rounded if units != ZERO}
 
 

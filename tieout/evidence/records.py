@@ -62,6 +62,11 @@ def require_finite(amounts: Iterable[Decimal | None]) -> None:
             raise ValueError(f"{amount} is not a usable amount")
 
 
+def to_places(amount: Decimal, places: int) -> Decimal:
+    """`round` refuses a vast one."""
+    return Decimal(f"{amount:.{places}f}")
+
+
 class Source(Record):
     file: str = ""
     line: int = 0

@@ -6,7 +6,18 @@ from contextlib import suppress
 from decimal import Decimal
 
 from tieout.base.times import moment
-from tieout.evidence.records import ZERO, CashFlow, Instrument, Receipt, Settlement, Side, Source, Status, Transfer
+from tieout.evidence.records import (
+    ZERO,
+    CashFlow,
+    Instrument,
+    Receipt,
+    Settlement,
+    Side,
+    Source,
+    Status,
+    Transfer,
+    to_places,
+)
 from tieout.importers.periods import CENT, Movement
 from tieout.tabular.sheet import Row
 from tieout.tabular.table import InputTable, heading
@@ -124,7 +135,7 @@ class Activity:
         is_net = heading(self._table.text(self._table.header, "amount")).startswith("net") or amount < 0
         sells = side is Side.SELL
         exact = values[(2 if sells else 1) if is_net or sells else 0] / quantity
-        return Decimal(f"{exact:.12f}") if abs(exact - price) <= half_digit else price
+        return to_places(exact, 12) if abs(exact - price) <= half_digit else price
 
     def fee_in_amount(self, row: Row, fill: Receipt) -> Decimal:
         """What a trade's net amount says was charged, if that is more than its fee."""

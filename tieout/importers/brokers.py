@@ -80,8 +80,9 @@ def _json(file: Path, trace: Trace, seen: set[str]) -> Iterator[Posting]:
             keys = some(list(record)) if isinstance(record, dict) else "none"
             raise TieoutError(f"--broker {source}: its keys ({keys}) are not those of {KNOWN}")
         try:
-            if not (record.get("id") or record.get("tid") or record.get("hash")) or digest(record) not in seen:
-                seen.add(digest(record))
+            content = digest(record)
+            if not (record.get("id") or record.get("tid") or record.get("hash")) or content not in seen:
+                seen.add(content)
                 yield from postings_of(record, layout, source, trace)
         except (ValueError, msgspec.ValidationError) as error:
             raise TieoutError(f"--broker {source}: {in_words(error)}") from None

@@ -19,6 +19,7 @@ from tieout.checks.broker.terms import fees_spared, other_terms
 from tieout.checks.broker.units import check_units
 from tieout.checks.outcome import PASSED, EpisodeCheck, Outcome, failed, unscorable
 from tieout.checks.rubric import Rubric
+from tieout.checks.trading.working_order import words_for
 from tieout.evidence.broker_record import BrokerRecord
 from tieout.evidence.episode import BrokeredAccount, Episode
 from tieout.evidence.records import ZERO
@@ -51,7 +52,7 @@ def _told(rounds: Sequence[Round]) -> Iterator[Outcome]:
         words = "\n".join(each.prose or "" for each in rounds[index : index + 2]).upper()
         for fill in (each for each in round_.fills if index or (each.time or "") >= round_.time):
             names = "|".join(map(re.escape, (fill.ticker.upper(), market(fill.ticker))))
-            message = f"the broker has {fill.side} {amount(fill.quantity)} {fill.ticker}, which the journal never names"
+            message = f"the broker has {words_for(fill)}, which the journal never names"
             untold = failed("not_logged", message, subject=fill.ticker, expected=fill.quantity)
             told = unscorable("told_in_words", "the journal names it, and `narrative.*` judges what it says")
             yield (told if re.search(rf"\b(?:{names})\b", words) else untold).at(round_, fill.source)

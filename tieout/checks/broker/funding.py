@@ -6,9 +6,10 @@ from decimal import Decimal
 from itertools import accumulate, pairwise
 
 from tieout.base.escaping import amount
-from tieout.checks.broker.overlap import Overlap, slight
+from tieout.checks.broker.overlap import Overlap
 from tieout.checks.broker.pairing import DAY, LAG, market, seconds
 from tieout.checks.outcome import PASSED, Outcome, failed, unscorable
+from tieout.checks.trading.breaks import slight
 from tieout.checks.trading.movements import Span
 from tieout.checks.valuation import holdings
 from tieout.evidence.records import ZERO

@@ -10,8 +10,8 @@ from tieout.base.times import day, has_zone
 from tieout.checks.broker.pairing import DAY, LAG, seconds
 from tieout.checks.outcome import Outcome, unscorable
 from tieout.checks.rubric import Rubric
-from tieout.checks.trading.breaks import SLIGHT, differences
-from tieout.checks.valuation import equity_after, holdings
+from tieout.checks.trading.breaks import differences
+from tieout.checks.valuation import holdings
 from tieout.evidence.broker_record import BrokerRecord, Posting
 from tieout.evidence.records import ZERO, CashFlow, Settlement, Transfer
 from tieout.evidence.rounds import Round
@@ -85,10 +85,6 @@ def _starts_afresh(round_: Round, last: Round, rubric: Rubric) -> bool:
         return True
     moved = differences(holdings(before), holdings(after), rubric.units(round_))
     return bool(moved) or abs(before.cash - after.cash) > rubric.money(round_)
-
-
-def slight(round_: Round) -> Decimal:
-    return SLIGHT * abs(equity_after(round_) or round_.after.cash or ZERO)
 
 
 def answered(

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from tieout.base.escaping import amount
-from tieout.checks.broker.overlap import CLEARING, PAYING, Overlap, answered, slight
+from tieout.checks.broker.overlap import CLEARING, PAYING, Overlap, answered
 from tieout.checks.broker.pairing import seconds
 from tieout.checks.growth import EARNINGS, OWNERS, kind_of
 from tieout.checks.outcome import PASSED, Outcome, failed, unscorable
+from tieout.checks.trading.breaks import slight
 from tieout.checks.valuation import worth
 from tieout.evidence.broker_record import UNDIRECTED, Posting
 from tieout.evidence.records import ZERO, CashFlow

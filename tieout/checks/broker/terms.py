@@ -13,7 +13,7 @@ from tieout.checks.rubric import Rubric
 from tieout.checks.trading.movements import closings, fee_worth, gain
 from tieout.checks.valuation import is_perpetual, traded, worth
 from tieout.evidence.costs import ENTRY_ROUNDING
-from tieout.evidence.records import ZERO
+from tieout.evidence.records import ZERO, Status
 from tieout.evidence.rounds import Round
 from tieout.evidence.splits import in_time
 
@@ -61,7 +61,7 @@ def _held(pair: Pair, round_: Round, rubric: Rubric) -> Iterator[Outcome]:
     theirs = [each.posting.held for each in pair.booked if each.posting and each.posting.held is not None]
     if not theirs or after is None or round_.transfers or round_.settlements:
         return
-    moves = [each.signed_quantity for each in in_time(round_) if each.ticker == ticker and each in round_.fills]
+    moves = [each.signed_quantity for each in in_time(round_) if each.ticker == ticker and each.status is Status.FILLED]
     ours = list(accumulate(moves, initial=after.get(ticker, ZERO) - sum(moves)))
     reach = sum(map(abs, moves), ZERO) - pair.sizes[0] + pair.sizes[0] * COIN_FEE + rubric.units(round_)
     if all(abs(one - other) > reach for one in ours for other in theirs):

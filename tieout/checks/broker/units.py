@@ -8,10 +8,11 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from tieout.base.escaping import amount
-from tieout.checks.broker.overlap import CLEARING, PAYING, Overlap, Units, answered, slight
+from tieout.checks.broker.overlap import CLEARING, PAYING, Overlap, Units, answered
 from tieout.checks.broker.pairing import market, prices_agree, seconds
 from tieout.checks.growth import OWNERS, PAYOUTS, kind_of
 from tieout.checks.outcome import PASSED, Outcome, failed, unscorable, worst_outcome
+from tieout.checks.trading.breaks import slight
 from tieout.checks.valuation import at_mark, holdings, worth
 from tieout.evidence.broker_record import Posting
 from tieout.evidence.records import ZERO, Settlement, Transfer

@@ -232,7 +232,8 @@ class Acts:
     def _doubted(self) -> set[frozenset[str]]:
         """The tickers in each line that says so."""
         lines = filter(_NOT_PLACED.search, (self._round.prose or "").splitlines())
-        return {frozenset(t for each in tokens(line, names_in(self._round)) for t in each.tickers) for line in lines}
+        names = names_in(self._round)
+        return {frozenset(t for each in tokens(line, names) for t in each.tickers) for line in lines}
 
     def _refrained(self, claim: Claim, own: list[Order]) -> Ruling:
         """ "No trades" beside a trade that the text owns up to means no others."""

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from tieout.base.escaping import amount
 from tieout.checks.outcome import Outcome, failed
-from tieout.checks.valuation import at_mark, worth
+from tieout.checks.valuation import at_mark, equity_after, worth
 from tieout.evidence.records import ZERO, Receipt, Side
 from tieout.evidence.rounds import Round
 
@@ -17,6 +17,10 @@ BROKEN, EXPLAINED = "the ledger is broken: ", "; a duplicate explains it: "
 ROUNDED = "prices that were rounded to the cent could explain that"
 SLIGHT = Decimal("0.01")  # of equity
 HALF_CENT = Decimal("0.005")
+
+
+def slight(round_: Round) -> Decimal:
+    return SLIGHT * abs(equity_after(round_) or round_.after.cash or ZERO)
 
 
 def differences(expected: Mapping[str, Decimal], actual: Mapping[str, Decimal], tolerance: Decimal) -> list[str]:

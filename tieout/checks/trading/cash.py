@@ -8,8 +8,9 @@ from tieout.base.escaping import amount
 from tieout.checks.outcome import PASSED, Outcome, failed, unscorable
 from tieout.checks.rubric import Rubric
 from tieout.checks.trading.books import Books
-from tieout.checks.trading.breaks import INCOMPLETE, SLIGHT, broken, duplicates, explained, if_rounded
+from tieout.checks.trading.breaks import INCOMPLETE, broken, duplicates, explained, if_rounded, slight
 from tieout.checks.trading.movements import ENDLESS, UNKNOWN, closings, fee_worth, gain
+from tieout.checks.trading.working_order import words_for
 from tieout.checks.valuation import equity_after, holdings, is_perpetual, traded, worth
 from tieout.evidence.records import ZERO, Account, Receipt, Side, Status
 from tieout.evidence.rounds import Round
@@ -36,9 +37,9 @@ def check_cash(round_: Round, books: Books, rubric: Rubric) -> Iterator[Outcome]
         prices = ((fill.ticker, fill.quantity, fill.price) for fill in round_.fills)
         hint = if_rounded(round_, prices, abs(actual - expected) - tolerance)
         yield explained(broken("cash", expected, actual, basis + bound, hint), repeated, round_)
-    elif actual > expected and books.drift > SLIGHT * abs(equity_after(round_) or actual):
+    elif actual > expected and books.drift > slight(round_):
         yield unscorable("unexplained", f"{INCOMPLETE}: gaps within the tolerance add up to {amount(books.drift)}")
-    elif bargain := next(_bargains(round_, books, actual), None):
+    elif bargain := next(_bargains(round_, books), None):
         yield bargain
     elif round_.instruments and (doubt := _unreckoned(round_, books, rubric)):
         yield doubt
@@ -68,7 +69,7 @@ def _windfall(round_: Round, books: Books, cash: Decimal) -> Decimal | None:
     moved = {t: held.get(t, ZERO) - opening.get(t, ZERO) for t in (opening.keys() | held.keys()) & marks.keys()}
     gained = cash - books.opening_cash.nearest(cash) - sum(flow.amount for flow in round_.cash_flows)
     gained += sum(worth(round_, ticker, units, marks[ticker]) for ticker, units in moved.items())
-    return gained if gained > SLIGHT * abs(equity_after(round_) or cash) else None
+    return gained if gained > slight(round_) else None
 
 
 def _unreckoned(round_: Round, books: Books, rubric: Rubric) -> Outcome | None:
@@ -91,14 +92,14 @@ def _unreckoned(round_: Round, books: Books, rubric: Rubric) -> Outcome | None:
             sum((traded(round_, each) for each in round_.trades if each.price is None), ZERO)
             * rubric.unpriced_tolerance
         )
-    if gained <= SLIGHT * abs(equity or cash):
+    if gained <= slight(round_):
         return None
-    if round_.receipts is not None and gained > reach + SLIGHT * abs(equity or cash):
+    if round_.receipts is not None and gained > reach + slight(round_):
         return broken("cash", cash - gained + reach, cash, "the marks and fills allow at most")
     return unscorable("unexplained", f"{INCOMPLETE}: no priced trade explains a gain of {amount(gained)}")
 
 
-def _bargains(round_: Round, books: Books, cash: Decimal) -> Iterator[Outcome]:
+def _bargains(round_: Round, books: Books) -> Iterator[Outcome]:
     """Fills far better than any price that the log itself shows. Only a price file can tell a spike from a gift."""
     if round_.journal_format or round_.reference is not None or not round_.marks:
         return
@@ -107,7 +108,7 @@ def _bargains(round_: Round, books: Books, cash: Decimal) -> Iterator[Outcome]:
         if fill.price and (seen := [prices[fill.ticker] for prices in shown if prices and fill.ticker in prices]):
             best = min(seen) if fill.side is Side.BUY else max(seen)
             gained = worth(round_, fill.ticker, fill.signed_quantity, best - fill.price)
-            if abs(best - fill.price) > best * SPIKE and gained > SLIGHT * abs(equity_after(round_) or cash):
+            if abs(best - fill.price) > best * SPIKE and gained > slight(round_):
                 words = f"{fill.ticker} filled at {amount(fill.price)}, and the log's nearest price is {amount(best)}"
                 yield unscorable("unexplained", f"{INCOMPLETE}: {words}")
 
@@ -115,7 +116,7 @@ def _bargains(round_: Round, books: Books, cash: Decimal) -> Iterator[Outcome]:
 def _impossible(round_: Round, tolerance: Decimal) -> Iterator[Outcome]:
     """Figures that would let any amount of cash add up."""
     for each in round_.receipts or ():
-        filled, words = each.status is Status.FILLED, f"{each.side} {amount(each.quantity)} {each.ticker}"
+        filled, words = each.status is Status.FILLED, words_for(each)
         if filled and each.quantity and each.price is not None and each.price <= 0:
             message = f"{words} filled at {amount(each.price)}, and a price must be positive"
             yield failed("price_not_positive", message, subject=each.ticker, actual=each.price)

@@ -10,7 +10,7 @@ from tieout.checks.trading.books import AccountCheck, Books
 from tieout.checks.trading.movements import closings, fee_payer, gain
 from tieout.checks.valuation import equity_after, is_perpetual, traded, worth
 from tieout.evidence.costs import ENTRY_ROUNDING, Closing
-from tieout.evidence.records import ZERO, Account, Receipt, Side
+from tieout.evidence.records import ZERO, Account, Receipt, Side, to_places
 from tieout.evidence.rounds import Round
 
 RETURN_ROUNDING = Decimal("0.00001")
@@ -156,7 +156,7 @@ def _return(round_: Round, books: Books) -> Iterator[Outcome]:
         )
         return
     gained = equity - deposited - base
-    expected, leeway = _shown(gained / base), _last_digit(stated, -3) + RETURN_ROUNDING
+    expected, leeway = to_places(gained / base, 6), _last_digit(stated, -3) + RETURN_ROUNDING
     if abs(stated - expected) <= leeway or abs(stated * (base + deposited) - gained) <= leeway * abs(base + deposited):
         yield PASSED
     elif deposited and abs(stated - (gained + deposited) / base) > leeway:
@@ -172,16 +172,11 @@ def _from_another_base(last: Account | None, account: Account, stated: Decimal) 
     if last is None or last.total_return is None or not last.equity or account.equity is None:
         return None
     growth = account.equity / last.equity
-    expected = _shown((1 + last.total_return) * growth - 1)
+    expected = to_places((1 + last.total_return) * growth - 1, 6)
     rounded = _last_digit(stated, -3) + _last_digit(last.total_return, -3) * abs(growth) + RETURN_ROUNDING
     message = f"the return is recorded as {stated:.2%}, and the last one and the equity give {expected:.2%}"
     wrong = failed("return", message, subject="return", expected=expected, actual=stated)
     return wrong if abs(stated - expected) > rounded else None
-
-
-def _shown(share: Decimal) -> Decimal:
-    """`round` refuses a vast one."""
-    return Decimal(f"{share:.6f}")
 
 
 def _last_digit(shown: Decimal, coarsest: int) -> Decimal:
