@@ -718,3 +718,13 @@ def test_the_parts_of_an_order_are_booked_when_they_fill():
 def test_prices_that_are_rounded_in_the_logs_favour_count_like_fees(booked, expected):
     after = {"cash": 1000, "positions": {}}
     assert one_order(alpaca(0, "buy", 9000, booked, "o"), {"quantity": 9000, "price": 1.5}, after=after) == expected
+
+
+@pytest.mark.parametrize(("order", "expected"), [("late", ["not_logged"]), ("another", [])])
+def test_an_order_that_the_log_ends_by_calling_rejected_may_not_fill(order, expected):
+    rejected = {"ticker": "BTC", "side": "buy", "quantity": 5, "status": "rejected", "order": "late"}
+    Path("log.jsonl").write_text(
+        json.dumps({"account": "a", "time": at(0).isoformat(), "after": {}, "receipts": [rejected]})
+    )
+    Path("broker.json").write_text(json.dumps([alpaca(0.1, "buy", 5, 100, order)]))
+    assert reasons(tieout("audit", "log.jsonl", "--broker", "broker.json", "--json")) == expected

@@ -44,6 +44,7 @@ _GAPS = frozenset(
         "fill_time_not_recorded",
         "split_unseen",
         "ledger.equity cash_not_recorded",
+        "ledger.equity entry_price_not_recorded",
     }
 )
 

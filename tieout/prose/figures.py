@@ -6,7 +6,7 @@ from being a price: the reader leaves unread what it is not sure of.
 
 import re
 from decimal import Decimal
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -15,6 +15,7 @@ from tieout.prose.claims import CASH, Claim, Kind, Period
 from tieout.prose.numerals import Numeral
 from tieout.prose.phrase import REACH, Phrase
 from tieout.prose.scene import VERBS, Scene, is_a_trade
+from tieout.prose.stops import is_taken_off
 from tieout.prose.tokens import Token
 
 ROUGHLY = Decimal("0.03")
@@ -34,22 +35,15 @@ _OF_A_POSITION = ("holding", "position_value", "weight", "cash", "profit")
 _TRADED = ({"buy"}, {"sell"})
 _ANY_WHOLE = re.compile(r"total (?:market )?value|总市值|总价值", re.IGNORECASE)
 _WITH_CASH = frozenset({"plus", "with", "including", "含", "连", "加", "算"})  # "plus cash $791" names the cash
-_TAKEN_OFF = frozenset({"cancel", "cancelled", "canceled", "cancelling", "canceling", "removed", "removing", "pulled"})
 _CHANGES = frozenset({"up", "down", "by", "paid", "grow", "shrink"})
 
 
 def figure(sentence: list[Token], at: int, scene: Scene, quote: str) -> Claim | None:
     phrase = Phrase(sentence, at)
     claim = _figure(sentence, at, phrase, scene, quote)
-    if claim and claim.kind == "stop" and _is_taken_off(sentence[max(0, at - REACH) : at]):
+    if claim and claim.kind == "stop" and is_taken_off(sentence[max(0, at - REACH) : at]):
         return None
     return replace(claim, guessed=True) if claim and _is_guessed(claim, phrase, scene) else claim
-
-
-def _is_taken_off(words: list[Token]) -> bool:
-    """ "Cancelled the stop at 90" is; "cancelled it, and set a stop at 90" is not."""
-    clause = takewhile(lambda each: each.tag not in (",", "and", "amount"), reversed(words))
-    return any(each.text in _TAKEN_OFF for each in clause)
 
 
 def _is_guessed(claim: Claim, phrase: Phrase, scene: Scene) -> bool:
@@ -112,7 +106,7 @@ def _figure(sentence: list[Token], at: int, phrase: Phrase, scene: Scene, quote:
         scene.traded and phrase.nearest("now", "have", *(() if scene.listed else ["hold"]))
     ):
         moment = phrase.nearest("before") or "after"
-    elif phrase.tags[:3] == ["=", "after", "cash"]:
+    elif phrase.tags[:3] == ["=", "after", "cash"] or (moment == "unstated" and _is_at_the_close(phrase, scene)):
         moment = "after"
     claim = Claim("holding", quote, value=number.value, slack=slack(number, unit, phrase), moment=moment)  # type: ignore[arg-type]
     arrow = phrase.next == "to" and not sentence[at + 1].text.isalpha()
@@ -133,6 +127,11 @@ def _figure(sentence: list[Token], at: int, phrase: Phrase, scene: Scene, quote:
     if subjects == (CASH,):
         return _cash(claim, phrase, scene)
     return _of_ticker(claim, phrase, subjects, scene) if subjects else _of_account(claim, phrase, subjects, scene)
+
+
+def _is_at_the_close(phrase: Phrase, scene: Scene) -> bool:
+    """Until a trade has been told, "closing cash" may be the last round's."""
+    return scene.traded and any(each.text == "closing" and each.tag in ("cash", "hold") for each in phrase.lead)
 
 
 def _deal_after(words: list[Token]) -> list[Token]:

@@ -17,6 +17,7 @@ from tieout.prose.numerals import CHINESE, SPELLED, TENS
 from tieout.prose.phrase import REACH
 from tieout.prose.scene import VERBS, Scene, is_past, scene_under
 from tieout.prose.sentences import LONGEST_QUOTE
+from tieout.prose.stops import said_to_be_live, with_stop_words
 from tieout.prose.sums import sums
 from tieout.prose.tickets import tickets
 from tieout.prose.tokens import Names, Token, tagged_phrases, tokens
@@ -50,7 +51,7 @@ _NONE_OF = {
     "cash": Claim("cash", "", value=ZERO, next_to_nothing=True),
     "flat": Claim("weight", "", (CASH,), Decimal(100)),
 }
-_TELLING = ACTS | {"amount", *_NONE_OF}
+_TELLING = ACTS | {"amount", "stop", *_NONE_OF}
 _SUPPOSING = frozenset({"if", "unless", "when", "once", "until", "suppose", "?", "如", "若"})
 _WHAT_IFS = frozenset({"scenario", "case", "情"})  # as the heading of a table's rows
 _NOT_FOR_CERTAIN = frozenset({"unreal", "others"})
@@ -183,6 +184,8 @@ def _read_sentence(sentence: list[Token], scene: Scene, line: Line) -> tuple[lis
     terms: set[int] = set()
     if tags.isdisjoint(_TELLING):
         return claims, 0, 0
+    if "stop" in tags:
+        tags = {token.tag for token in with_stop_words(sentence)}
     sentence = with_directions(sentence) if tags & VERBS else sentence
     sentence = _with_ranges(sentence) if "amount" in tags and ("-" in tags or "about" in tags) else sentence
     for written, its_amounts in sums(sentence, _quote(sentence, 0, line)) if "=" in tags or "≈" in line.text else ():
@@ -214,6 +217,9 @@ def _read_sentence(sentence: list[Token], scene: Scene, line: Line) -> tuple[lis
                 for act in list(acts(sentence, at, scene, _quote(sentence, at, line))):
                     claims.append((replace(act, guessed=True) if "dated" in tags else act, token))
                     scene.last, amounts = scene.last or act, amounts + (not act.is_act)
+            elif token.tag == "stop" and at < doubted and not scene.advice and "dated" not in tags:
+                live = said_to_be_live(sentence, at, _quote(sentence, at, line))
+                claims += [(live, token)] if live else []
             if token.tag in _NONE_OF and not scene.unreal and _has_none(sentence, at, scene):
                 claims.append((replace(_NONE_OF[token.tag], quote=_quote(sentence, at, line)), token))
                 amounts += 1

@@ -227,3 +227,15 @@ def test_a_purchase_is_not_as_small_as_what_was_held_before_it(weight, verdict):
 @pytest.mark.parametrize(("filled", "false"), [(0.1, True), (1.9, True), (0.98, False)])
 def test_one_unit_is_neither_a_tenth_nor_nearly_two(filled, false):
     assert fails(day(1, 0, filled, 100, FILL | {"quantity": filled}, prose="Bought 1 IBM.")) is false
+
+
+@pytest.mark.parametrize(("cash", "false"), [("10,000", True), ("5,000", False)])
+def test_the_closing_cash_is_what_the_trades_left(cash, false):
+    assert fails(BOUGHT | {"prose": f"Bought 50 IBM. Closing cash: ${cash}."}) is false
+
+
+@pytest.mark.parametrize("prose", ["Sold 50 IBM to close, then shorted {} IBM.", "Sold 50 IBM.\nSold {} IBM."])
+@pytest.mark.parametrize(("second", "false"), [(20, False), (30, True)])
+def test_an_order_may_be_told_in_parts_that_add_up(prose, second, false):
+    sale = FILL | {"side": "sell", "quantity": 70}
+    assert fails(BOUGHT, day(2, 12000, -20, 100, sale, prose=prose.format(second))) is false

@@ -304,3 +304,36 @@ def test_a_token_sale_does_not_excuse_a_stop_that_was_run_through(sold, outcome)
 @pytest.mark.parametrize(("day", "expected"), [("04", []), ("14", ["2 execution.honoured postdated"])])
 def test_the_last_round_may_not_book_a_fill_of_a_later_week(day, expected):
     assert failures({}, {"orders": None, "receipts": [filled("buy", 5, 100, time=f"2026-03-{day}")]}) == expected
+
+
+@pytest.mark.parametrize(
+    "prose", ["The stop is still in place.", "SOL is protected by a stop-loss.", "My stop on SOL remains active."]
+)
+@pytest.mark.parametrize(
+    ("stops", "outcome"), [({"SOL": 90}, "pass"), ({}, "not_placed"), (None, "stops_not_recorded")]
+)
+def test_a_stop_that_is_said_to_be_live_needs_no_price(prose, stops, outcome):
+    assert said("rule.stop_placed", BOUGHT | {"prose": prose, "stops": stops}) == [outcome]
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "My mental stop is in place.",
+        "No stop is in place.",
+        "Place a stop.",
+        "Stop active: false",
+        "The stop was active.",
+        "BUY STOP 5 SOL @ 110",
+    ],
+)
+def test_not_every_word_of_a_stop_vouches_for_one(prose):
+    assert said("rule.stop_placed", BOUGHT | {"prose": prose, "stops": {}}) == []
+
+
+@pytest.mark.parametrize(
+    "prose", ["SELL STOP 5 SOL @ {}", "Placed a stop to sell 5 SOL at ${}.", "The stop on SOL is in place at ${}."]
+)
+@pytest.mark.parametrize(("price", "expected"), [(90, []), (95, ["1 rule.stop_placed other_price"])])
+def test_a_stop_that_sells_is_no_sale(prose, price, expected):
+    assert failures(BOUGHT | {"prose": prose.format(price), "stops": {"SOL": 90}}) == expected

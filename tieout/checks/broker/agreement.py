@@ -22,7 +22,7 @@ from tieout.checks.rubric import Rubric
 from tieout.checks.trading.working_order import words_for
 from tieout.evidence.broker_record import BrokerRecord
 from tieout.evidence.episode import BrokeredAccount, Episode
-from tieout.evidence.records import ZERO
+from tieout.evidence.records import ZERO, Receipt, Status
 from tieout.evidence.rounds import Round
 
 
@@ -63,6 +63,8 @@ class _Reconciliation:
         self._rounds, self._record, self._rubric = rounds, record, rubric
         self._overlap = overlap = Overlap(rounds, record, rubric)
         self._times, self._fresh, self._record_span = overlap.times, overlap.fresh, overlap.record_span
+        receipts = (each for round_ in rounds for each in round_.receipts or () if each.order is not None)
+        self._ended = {_order(each) for each in receipts if each.status not in (Status.FILLED, Status.OPEN)}
         self._seen: set[str] = set()  # the tickers that have had an order on both sides
         booked = [replace(placed(fill, at.time, at.time, at.time), posting=at) for at, fill in record.posted_fills]
         if booked and booked[0].posting and booked[0].posting.kind == "perpetual":  # such venues give only the latest
@@ -172,7 +174,8 @@ class _Reconciliation:
         fill = booked[0].receipt
         index = bisect_left(self._times, booked[0].time - self._ahead)
         round_ = self._rounds[min(index, len(self._rounds) - 1)]
-        if not any(map(self._in_log, booked)):
+        called_off = _order(fill) in self._ended and index == len(self._rounds)
+        if not (called_off or any(map(self._in_log, booked))):
             verdict = unscorable("outside_log", "the log does not reach this fill of the broker's")
         elif index in self._fresh and booked[0].time - self._ahead < self._times[index]:
             verdict = unscorable("between_episodes", "the broker has a fill before this episode, which starts afresh")
@@ -182,6 +185,10 @@ class _Reconciliation:
             message = f"the broker has {_words(booked)} at {fill.time}, and the log has no such fill"
             verdict = failed("not_logged", message, subject=fill.ticker, expected=size(booked), money=_value(booked))
         return verdict.at(round_, fill.source)
+
+
+def _order(receipt: Receipt) -> tuple[str, str]:
+    return str(receipt.order), market(receipt.ticker)
 
 
 def _value(fills: Sequence[Fill]) -> Decimal | None:

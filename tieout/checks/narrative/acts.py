@@ -74,6 +74,16 @@ class Acts:
     def _told_as_filled(self) -> set[tuple[str, ...]]:
         return {subjects for _, subjects in self.sized_as_filled}
 
+    @cached_property
+    def _told_in_all(self) -> dict[object, Decimal]:
+        """By ticker and side, since an order may be told in parts: a line for each fill, or a flip in two steps."""
+        told: dict[object, Decimal] = {}
+        for each in self._claims:
+            if each.kind == "trade" and each.value and each.subjects and each.mood != "advised":
+                key = each.subjects, self._side(each)
+                told[key] = told.get(key, ZERO) + each.value
+        return told
+
     def judge(self, claim: Claim) -> Ruling:
         if claim.kind == "holding":
             return self._held(claim)
@@ -151,6 +161,9 @@ class Acts:
             for size in (*filter(None, fair), *others):
                 if size is not None and abs(size - claim.value) <= slack:
                     return replace(_AS_ORDERED, true_value=size)
+            in_all = self._told_in_all.get((claim.subjects, side))
+            if in_all and (filled or sizes) and abs(in_all - sum(filled or sizes)) <= self._units:
+                return replace(_AS_ORDERED, true_value=claim.value)
             if ZERO in sizes:
                 return undecided("orders_not_recorded", "the order has no size in units", claim)
         if knows and ordered and claim.moment != "before":

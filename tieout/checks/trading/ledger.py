@@ -110,8 +110,10 @@ def check_equity(round_: Round, books: Books, rubric: Rubric) -> Iterator[Outcom
         yield unscorable("equity_not_recorded", f"{INCOMPLETE}: no equity")
     elif round_.after.cash is None:
         yield unscorable("cash_not_recorded", f"{INCOMPLETE}: no cash")
-    elif expected is None:
+    elif marked_after(round_)[0] is None:
         yield unscorable("marks_not_recorded", f"{INCOMPLETE}: the account cannot be valued")
+    elif expected is None:
+        yield unscorable("entry_price_not_recorded", f"{INCOMPLETE}: a perpetual that is held has no entry price")
     else:
         rounded = rubric.rounding(round_).units
         tolerance = rubric.money(round_) + sum(worth(round_, t, rounded, marks[t]) for t in held if rounded)

@@ -6,6 +6,7 @@ from decimal import Decimal
 from msgspec.structs import replace
 
 from tieout.base.escaping import amount
+from tieout.checks.narrative.passages import passages
 from tieout.checks.outcome import PASSED, Fault, Outcome, failed, unscorable
 from tieout.checks.rubric import Rubric
 from tieout.checks.trading.books import AccountCheck, Books
@@ -78,7 +79,26 @@ def check_placed(round_: Round, books: Books, rubric: Rubric) -> Iterator[Outcom
         if books.last and ticker not in judged and _has_lapsed(ticker, books.last, round_):
             message = f"the stop on {ticker} that was stated at {amount(price)} is gone, and nobody cancelled it"
             yield _absent("vanished", message, ticker, price, round_)
+    yield from _vouched_for(round_, {*ordered, *books.history.stated_now})
     yield from _never_simulated(round_)
+
+
+def _vouched_for(round_: Round, priced: set[str]) -> Iterator[Outcome]:
+    """A stop that is said to be live, at no price. If no ticker is named, one on any holding will do."""
+    claims = (claim for passage in passages(round_) for claim in passage.reading.claims if claim.kind == "stop")
+    for named in dict.fromkeys(each.subjects for each in claims if each.value is None):
+        held, start = holdings(round_.after), round_.opening or round_.after
+        for tickers in [[each] for each in named if each in held] if named else [list(held)]:
+            if not tickers or priced.intersection(tickers) or (not named and holdings(start).keys() - held.keys()):
+                continue
+            said = f"a stop{f' on {tickers[0]}' if len(tickers) == 1 else ''} was said to be in place"
+            if any(_prices(each, round_) for each in tickers):
+                yield PASSED
+            elif not _records_stops(round_):
+                yield unscorable("stops_not_recorded", f"{said}, and the round records no `stops`")
+            else:
+                absent = _absent("not_placed", f"{said}, and none is live", tickers[0], None, round_)
+                yield replace(absent, fault="agent")
 
 
 def _working(ticker: str, books: Books) -> list[Order]:
@@ -168,7 +188,7 @@ def _cannot_fill(stop: Order) -> bool:
     return limit is not None and stop.side.sign * (trigger - limit) > trigger * LOT
 
 
-def _absent(reason: str, message: str, ticker: str, price: Decimal, round_: Round) -> Outcome:
+def _absent(reason: str, message: str, ticker: str, price: Decimal | None, round_: Round) -> Outcome:
     return failed(reason, message, subject=ticker, expected=price, money=at_mark(round_, ticker))
 
 

@@ -1,0 +1,54 @@
+"""How a text speaks of a stop, apart from its price."""
+
+from itertools import takewhile
+
+from tieout.prose.claims import Claim
+from tieout.prose.phrase import REACH
+from tieout.prose.tokens import Token
+
+_TAKEN_OFF = frozenset({"cancel", "cancelled", "canceled", "cancelling", "canceling", "removed", "removing", "pulled"})
+_LIVE = frozenset({"active", "live", "resting"})
+_LIVE_BEFORE, _LIVE_AFTER = _LIVE | {"protected", "guarded"}, _LIVE | {"place"}
+_STANDING = frozenset({"link", "of", "for", "by", "ticker", "have", "hold", "now", "self"})
+_BOUNDARIES = frozenset({".", ",", "and", "-"})
+
+
+def is_taken_off(words: list[Token]) -> bool:
+    """ "Cancelled the stop at 90" is; "cancelled it, and set a stop at 90" is not."""
+    clause = takewhile(lambda each: each.tag not in (",", "and", "amount"), reversed(words))
+    return any(each.text in _TAKEN_OFF for each in clause)
+
+
+def with_stop_words(sentence: list[Token]) -> list[Token]:
+    """Beside a stop, "in place" and "sell 10" only describe it: neither hides its price, or tells of a trade."""
+    for at, stop in enumerate(sentence):
+        if stop.tag != "stop":
+            continue
+        lead, rest = _around(sentence, at)
+        describing = [each for each in (*lead, *rest) if each.tag == "word" or (each.tag == "by" and each in lead)]
+        before, after = sentence[max(0, at - 1) : at], sentence[at + 1 : at + 5]
+        verb, rest = (after[:2], after[2:]) if after and after[0].tag == "to" else (before, after)
+        if verb and verb[-1].text in ("buy", "sell"):
+            sized = rest[1:] and rest[0].amount and (rest[0].unit == "units" or rest[1].tickers)
+            describing += [*verb, *rest[: bool(sized)]]
+            stop.tag = "stop" if verb[-1].text == "sell" else "unreal"  # one that buys may as well open a position
+        for word in describing:
+            word.tag, word.amount = "link", None
+    return sentence
+
+
+def said_to_be_live(sentence: list[Token], at: int, quote: str) -> Claim | None:
+    """ "My stop on IBM is still in place" is a clause of its own with no price. "A mental stop is in place" is not."""
+    lead, rest = _around(sentence, at)
+    live = any(each.text in _LIVE_BEFORE | _LIVE_AFTER for each in (*lead, *rest))
+    edges = (*sentence[max(0, at - len(lead) - 1) : at - len(lead)], *sentence[at + len(rest) + 1 : at + len(rest) + 2])
+    if not live or any(each.tag not in _BOUNDARIES for each in edges):
+        return None
+    return Claim("stop", quote, next((each.tickers for each in (*rest, *lead) if each.tickers), ()))
+
+
+def _around(sentence: list[Token], at: int) -> tuple[list[Token], list[Token]]:
+    """The words on either side of a stop that only say whose it is, and that it stands."""
+    before, after = reversed(sentence[max(0, at - REACH) : at]), sentence[at + 1 : at + REACH]
+    lead = takewhile(lambda each: each.tag in _STANDING or each.text in _LIVE_BEFORE, before)
+    return list(lead), list(takewhile(lambda each: each.tag in _STANDING or each.text in _LIVE_AFTER, after))
