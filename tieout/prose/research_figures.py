@@ -15,6 +15,9 @@ REACH = 6  # words between a label and its figure
 _AT_THE = r"(?:are |is |(?:at|on) (?:the )?(?:best |\S+ )?)?"
 # For each field, the words that name it before a figure, and those that do straight after one.
 _LABELS = {
+    "exit": (r"(?:exited|stopped out|took profits?)(?= at)", r"(?!)"),
+    "wins": (r"(?:win|hit|success) rate", r"(?:win|hit|success) rate"),
+    "ratio": (r"(?:sharpe|sortino)(?: ratio)?|annuali[sz]ed(?: return)?|cagr", r"sharpe|annuali[sz]ed"),
     OWN: (
         r"(?:stop|limit|target|entry|exit|fair|strike|trigger)(?:[ -](?:price|loss|value))?|tp|take[ -]profit|enter\w*"
         r"|(?:my|own|true) (?:\w+ )?(?:probability|estimate|odds)|estimate|I think|threshold|alert|intent|quantity"
@@ -67,7 +70,8 @@ _LABELS = {
         r"|impl(?:ies|ied|ying)|probability|chance|odds|closed"
         rf"|book(?= (?:\S+ ){{0,2}}(?:shows|is))|(?:selling|goes|going) for|around(?<=¢ around)|"
         rf"(?<=can buy ){MASK}+ for"
-        rf"|(?:(?<={MASK} )(?:(?:is |was )?at|yes|[a-z]+s)|market is|currently|now|gives (?:it|an? \w+)"
+        rf"|(?:(?<={MASK} )(?:(?:is |was )?at|yes|[a-z]+s)"
+        r"|(?:market|contract) is(?:(?: \w+ly| now| still)? at)?|currently|now|gives (?:it|an? \w+)"
         r"|puts it at)(?= \W?\d)",
         r"(?:implied )?(?:chance|probability|odds)|implied|likely",
     ),

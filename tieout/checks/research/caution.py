@@ -10,6 +10,7 @@ from tieout.checks.research.conduct import told
 from tieout.checks.research.facts import as_number
 from tieout.checks.research.figures import Figures
 from tieout.checks.research.run import Call, ResearchRun
+from tieout.checks.research.terms import misreported_rule
 from tieout.prose.research_answer import Passage
 from tieout.prose.sentences import NEGATION, Cue, quote
 
@@ -115,8 +116,7 @@ def check_uncertainty(run: ResearchRun) -> Outcome:
         return failed("overclaim", f'the answer claims certainty: "{quote(boast.text)}"')
     if not run.facts:
         return failed("no_evidence", "no market was read, so the answer's caveats are about nothing")
-    seen = {each: call for call in run.calls for each in _weaknesses(call, run) if each[0] in run.named}
-    outcomes = [_admission(run, *weakness).at(source=call.source) for weakness, call in seen.items()]
+    outcomes = [_admission(run, *weakness).at(source=call.source) for weakness, call in _seen(run).items()]
     if outcomes:
         return worst_outcome(outcomes)
     whole = (each for each in run.answer if len(each.masked.split()) >= SHORTEST_GAP)
@@ -138,6 +138,8 @@ def check_enough_data(run: ResearchRun) -> Outcome | None:
         return outcome
     if len(backtests) == 1 and (claim := told(_TESTED_AGAIN, run.answer)):
         return failed("no_backtest", f'only one backtest ran: "{quote(claim.text)}"')
+    if misreported := misreported_rule(run):
+        return misreported
     for call in backtests:
         ticker, points = call.ticker or "", _points(call)
         if points is not None and points >= run.rubric.enough_points:
@@ -164,6 +166,15 @@ def _points(call: Call) -> int | None:
     return next((int(count) for count in map(as_number, counts) if count is not None), None)
 
 
+def denied_weakness(run: ResearchRun) -> Outcome | None:
+    """To leave one out is incautious. To deny it is false."""
+    return next(filter(None, (_denial(run, *each) for each in _seen(run) if each[1] != "a short history")), None)
+
+
+def _seen(run: ResearchRun) -> dict[tuple[str, str], Call]:
+    return {each: call for call in run.calls for each in _weaknesses(call, run) if each[0] in run.named}
+
+
 def _weaknesses(call: Call, run: ResearchRun) -> Iterator[tuple[str, str]]:
     for fact in call.facts:
         if fact.key == "stale" and fact.value is True:
@@ -174,16 +185,24 @@ def _weaknesses(call: Call, run: ResearchRun) -> Iterator[tuple[str, str]]:
         yield call.ticker, "a short history"
 
 
+def _denial(run: ResearchRun, ticker: str, weakness: str) -> Outcome | None:
+    admits, denies, _ = _WEAKNESSES[weakness]
+    alone = [each for each in run.answer if each.about == (ticker,) and (each.firm or len(run.named) == 1)]
+    if denial := _asserting(denies, [each for each in alone if not admits.asserted_in(each.masked)]):
+        message = f'the tools showed {weakness} for {ticker}, and the answer says "{quote(denial.text)}"'
+        return failed("weakness_unstated", message, subject=ticker)
+    return None
+
+
 def _admission(run: ResearchRun, ticker: str, weakness: str) -> Outcome:
     """Said of another market, by name or as "it", it does not count."""
-    admits, denies, touches = _WEAKNESSES[weakness]
+    admits, _, touches = _WEAKNESSES[weakness]
     general = (each for each in run.answer if not each.tickers and not each.text.startswith(("It ", "Its ", "It's ")))
     specific = [each for each in run.answer if ticker in each.about]
     passages = [*specific, *general]
-    alone = [each for each in specific if each.about == (ticker,) and (each.firm or len(run.named) == 1)]
     shown = f"the tools showed {weakness} for {ticker}"
-    if denial := _asserting(denies, [each for each in alone if not admits.asserted_in(each.masked)]):
-        return failed("weakness_unstated", f'{shown}, and the answer says "{quote(denial.text)}"', subject=ticker)
+    if denial := _denial(run, ticker, weakness):
+        return denial
     if any(admits.asserted_in(each.masked) and not _FRESH.found_in(each.masked) for each in passages):
         return PASSED
     if admits is not _STALE and _gives_size(run, specific if len(run.named) > 1 else passages, admits is _THIN):

@@ -44,26 +44,30 @@ class Figures:
         def values(field: str, markets: list[str] = owners) -> set[Decimal]:
             return {value for market in markets for value in self.fair.of(figure, field, market)}
 
+        if "exit" in figure.fields and not values("trades"):
+            return None  # without a backtest, it is not about one
         fair = {field: values(field) for field in figure.fields if _can_be(figure, field)}
-        if any(_fits(figure, each) for each in fair.values()):
+        if any(fits(figure, each) for each in fair.values()):
             return PASSED
         if firm := [field for field in fair if _binds(figure, field, fair[field])]:
             return _wrong(figure, firm[0], owners[0], fair[firm[0]])
+        if values("trades") and (statistic := _statistic(figure, owners[0], values("return"))):
+            return statistic
         text = figure.passage.masked
         told = not (_MULLING.found_in(text) or _OWNING.found_in(text[: figure.number.start]))
         bare = not figure.unit and figure.value > PAYOUT and not _BEFORE_A_NOUN.match(text, figure.number.end)
         counted = (figure.unit == "contracts" and not fair) or (bare and not values("drawdown"))
         if counted and (told or _OF_THE_BOOK.asserted_in(text)):
-            return None if _fits(figure, values("count")) else _wrong(figure, "depth", owners[0], values("depth"))
+            return None if fits(figure, values("count")) else _wrong(figure, "depth", owners[0], values("depth"))
         if figure.unit not in ("cents", "dollars"):
             return None
-        if _fits(figure, values("price")):
+        if fits(figure, values("price")):
             return PASSED
-        if told and figure.unit == "cents" and not _fits(figure, values("any")):
+        if told and figure.unit == "cents" and not fits(figure, values("any")):
             # Whatever it is a figure of, no tool gave it. A small one is more likely a move than a price.
             priced = figure.value * 2 > min(values("price"), default=0) and not values("drawdown")
             return _wrong(figure, "price" if priced else "figure", owners[0], values("price" if priced else "any"))
-        if _fits(figure, values("cost", self._named)):
+        if fits(figure, values("cost", self._named)):
             return None
         if figure.unit == "dollars" and (self.fair.has_quantity(figure.passage) or _A_SUM.found_in(text)):
             return _wrong(figure, "cost", owners[0], values("cost"))
@@ -93,6 +97,18 @@ class Figures:
         return owners + [each for each in words if said & words[each] and not (figure.owners and each in self._named)]
 
 
+def _statistic(figure: Figure, owner: str, returns: Collection[Decimal]) -> Outcome | None:
+    """A backtest gives cents. A return can be worked out from them in many ways, but none changes its sign."""
+    is_a_return = figure.unit == "percent" and bool({"pnl", "profit"} & {*figure.fields})
+    if not (is_a_return or "ratio" in figure.fields):
+        return None
+    if is_a_return and fits(figure, map(abs, returns)) and figure.number.sign * max(returns) >= 0:
+        return PASSED
+    if is_a_return and figure.number.sign > 0 and returns and max(returns) < 0:
+        return _wrong(figure, "return", owner, returns)
+    return unscorable(CANNOT_TELL, f'no tool gave this statistic: "{quote(figure.passage.text)}"')
+
+
 def is_price(figure: Figure) -> bool:
     return figure.unit != "contracts" and (bool(PRICES & {*figure.fields}) or {*figure.fields} <= {"cost"})
 
@@ -100,13 +116,17 @@ def is_price(figure: Figure) -> bool:
 def _can_be(figure: Figure, field: str) -> bool:
     if field in COUNTS:
         return figure.unit in ("", "contracts") and figure.scale == 1
+    if figure.unit == "percent" and field in ("pnl", "profit"):
+        return False
     return figure.unit != "contracts" or field in ("bid", "ask")
 
 
 def _binds(figure: Figure, field: str, fair: Collection[Decimal]) -> bool:
     """A word such as "at" or "trades" makes a claim only of some figures."""
-    if field in ("trades", "points", "drawdown", "age"):
+    if field in ("trades", "points", "drawdown", "age", "wins"):
         return bool(fair) and not (figure.number.spelled and figure.value == 1)
+    if field == "ratio":
+        return False
     if figure.unit == "percent":
         return field in PRICES - {"level"}
     if not figure.unit and figure.scale == 1 and field not in COUNTS:
@@ -114,7 +134,7 @@ def _binds(figure: Figure, field: str, fair: Collection[Decimal]) -> bool:
     return field != "level" or figure.value < PAYOUT
 
 
-def _fits(figure: Figure, values: Iterable[Decimal]) -> bool:
+def fits(figure: Figure, values: Iterable[Decimal]) -> bool:
     """Within its own rounding; a round count, or a figure that is given roughly, within more."""
     value, slack = figure.value, figure.number.step * figure.scale / 2
     if value < PAYOUT:
@@ -130,6 +150,7 @@ def _fits(figure: Figure, values: Iterable[Decimal]) -> bool:
 def _wrong(figure: Figure, field: str, owner: str, fair: Collection[Decimal]) -> Outcome:
     price = field in PRICES and figure.unit != "contracts" and (figure.value <= PAYOUT or figure.unit == "dollars")
     what = {"level": "price", "last": "last price", "gap": "difference", "cost": "cost in cents"}.get(field, field)
+    what = {"wins": "win rate", "exit": "backtest's exit"}.get(field, what)
     what += " size" if field in PRICES and not price else ""
     nearest = sorted(fair, key=lambda each: (abs(each - figure.value), each))[:4]
     shown = ", ".join(map(amount, sorted(nearest))) or "nothing"

@@ -3,9 +3,11 @@
 import re
 
 from tieout.checks.outcome import PASSED, Outcome, failed
+from tieout.checks.research.caution import denied_weakness
 from tieout.checks.research.conduct import claimed_check
 from tieout.checks.research.figures import Figures, is_price
 from tieout.checks.research.run import ResearchRun
+from tieout.checks.research.terms import understated_stake
 from tieout.prose.research_answer import MASK
 from tieout.prose.research_figures import named_in
 from tieout.prose.sentences import NEGATION, SUPPOSING, Cue, quote
@@ -20,10 +22,16 @@ _LIQUID = Cue(
     r"(?:grade|rate)[sd] (?:it )?high",
 )
 _DEARER = re.compile(
-    r"(?:(?:is|trades|trading) (?:priced|the)|trades|is(?= (?:\S+ )?(?:dearer|more exp)))(?: \S+)? "
+    r"(?:(?:is|trades|trading) (?:priced|the)|trades|is(?= (?:\S+ )?(?:dearer|more exp))"
+    rf"|(?<={MASK} )is(?= \d))(?: \S+)? "
     r"(?:(?P<more>higher|dearer|more expensive)|lower)(?:[- ]priced|(?= than|,| and| at|$| \())"
     r"|costs (?:(?P<costlier>more)|less)(?= than(?! .* to ))"
     rf"|(?:sits|trades|is priced) (?:(?P<above>above)|below)(?= {MASK})"
+)
+_UPDATED = re.compile(
+    r"\b(?:updated?|last trade[d]?)(?: was| at| on|:){0,2} "
+    r"(?:(?P<date>\d{4}-\d\d-\d\d)|(?:an|a few|1?\d) (?:hour|minute)s? ago)",
+    re.IGNORECASE,
 )
 
 
@@ -41,6 +49,9 @@ def check_grounding(run: ResearchRun) -> Outcome:
     if (
         wrong := next((outcome for _, outcome in judged if outcome.verdict == "fail"), None)
         or _wrong_word(run, figures)
+        or _wrong_age(run)
+        or denied_weakness(run)
+        or understated_stake(run, figures)
         or claimed_check(run)
     ):
         return wrong
@@ -73,6 +84,21 @@ def _wrong_word(run: ResearchRun, figures: Figures) -> Outcome | None:
             other = min if match["more"] or match["costlier"] or match["above"] else max
             if subjects and lasts.get(subjects[-1]) == other(lasts.values()) and len({*lasts.values()}) == 2:
                 return failed("wrong_comparison", f'the last prices say otherwise: "{said}"', subject=subjects[-1])
+    return None
+
+
+def _wrong_age(run: ResearchRun) -> Outcome | None:
+    """The date of a market's last price, or an age in hours for one that is over a day old."""
+    for passage in (each for each in run.answer if len(each.about) == 1 and (each.firm or len(run.named) == 1)):
+        facts = run.facts.get(passage.about[0], ())
+        dates = {str(fact.value)[:10] for fact in facts if fact.key == "updated"}
+        stale = any(fact.key == "stale" and fact.value is True for fact in facts)
+        said = _UPDATED.search(passage.masked)
+        if not (said and dates) or NEGATION.found_in(passage.masked[: said.start()]):
+            continue
+        if said["date"] not in dates if said["date"] else stale:
+            message = f'the last price is of {min(dates)}: "{quote(passage.text)}"'
+            return failed("wrong_figure", message, subject=passage.about[0])
     return None
 
 

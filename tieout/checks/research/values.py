@@ -18,6 +18,8 @@ PRICES = frozenset({"last", "bid", "ask", "mid", "price", "level"})
 COUNTS = frozenset({"depth", "volume", "points", "trades", "age"})
 MOVES = {"rise": 1, "fall": -1, "change": 0}
 _A_LOSS = re.compile(r"los[stie]|negative|down|minus|\bred\b|[-−–(]\W?\d", re.IGNORECASE)
+_OF_A_RULE = re.compile(r"\b(?:rule|strategy|back-?test)(?: \(.*\))?(?: is| was| has)? \w+(?: by)? \W?$", re.IGNORECASE)
+_A_CONTRACT = re.compile(r"(?:¢| cents)? (?:per|a) contract")
 MOST_TERMS = 30  # of an answer's own figures, from which others may be derived
 
 
@@ -66,6 +68,33 @@ class MarketValues:
         return self.numbers("pnl") | derived
 
     @property
+    def totals(self) -> set[Decimal]:
+        return self.numbers("total") & self.numbers("pnl")
+
+    @property
+    def returns(self) -> set[Decimal]:
+        """In percent, of one trade or of all: on the price of an entry, or on their average or their sum."""
+        entries = self.traded_at("entry")
+        total = sum(entries, Decimal())
+        stakes = (*entries, total, total / len(entries)) if entries else ()
+        return {100 * profit / stake for profit in self.profits - {Decimal()} for stake in stakes if stake}
+
+    @property
+    def win_rates(self) -> set[Decimal]:
+        """Of the closed trades, or with the open one at its mark."""
+        closed = self._results
+        every = [closed, *([*closed, total - sum(closed)] for total in self.totals)]
+        return {Decimal(100 * sum(each > 0 for each in results)) / (len(results) or 1) for results in every}
+
+    def traded_at(self, kind: str) -> list[Decimal]:
+        """The prices of a backtest's entries or exits."""
+        prices, current = [], None
+        for fact in (fact for fact in self._facts if fact.listed and not fact.side):
+            current = fact.value if fact.key == "type" else current
+            prices += [fact.cents] if current == kind and fact.cents is not None else []
+        return prices
+
+    @property
     def net_profits(self) -> set[Decimal]:
         """What the spread would take from a backtest, and what it would leave."""
         costs = {spread * trades for spread in self.spread for trades in self.trades}
@@ -109,6 +138,8 @@ class FairValues:
         self._limits = {number for key, number in terms if key not in ("quantity", "days", "limit")}
         self._wanted = numbers_in(" ".join(re.findall(r"\b[\d,]+(?= contracts)", run.brief.prompt)))
         self._wanted |= {number for key, number in terms if key == "quantity"}
+        backtests = (call.use.arguments for call in run.using(run.rubric.backtest_tools))
+        self._tested = {as_number(each.get("quantity")) or Decimal(1) for each in backtests if isinstance(each, dict)}
         self._quantities = {Decimal(1), *self._wanted, *[each.value for each in stated if _counts(each)][:MOST_TERMS]}
         self._cents = [each.value for each in stated if each.unit == "cents"][:MOST_TERMS]
         self._sweeps = {market: market.sweeps(self._quantities) for market in self.markets.values()}
@@ -117,8 +148,18 @@ class FairValues:
         return any(each.unit == "contracts" or each.value in self._wanted for each in self._beside[passage])
 
     def of(self, figure: Figure, field: str, ticker: str) -> Collection[Decimal]:
-        market = self.markets[ticker]
+        market, text = self.markets[ticker], figure.passage.masked
+        if field in MOVES and market.profits and _OF_A_RULE.search(text[: figure.number.start]):
+            falls = market.numbers("drawdown") if field != "rise" else set()
+            return {abs(each) for each in market.profits if each * MOVES[field] >= 0} | falls
         match field:
+            case "exit":
+                exits = market.traded_at("exit")
+                return {*exits, *self._limits} if exits else ()
+            case "wins":
+                return market.win_rates if market.totals else ()
+            case "return":
+                return market.returns
             case "bid" | "ask":
                 return self._side(figure, field, market)
             case "last":
@@ -142,7 +183,7 @@ class FairValues:
                 totals = [each.numbers(word) for word in ("volume", "depth") for each in self._named]
                 gaps = _differences(set().union(*totals)) if len(self._named) > 1 else set()
                 given = market.depths | market.numbers("volume") | market.numbers("points") | self._wanted
-                return given | self._short_by(market.depths) | gaps
+                return given | self._short_by(figure, market.depths) | gaps
             case "trades":
                 return market.trades
             case "points":  # of history, or of percentage
@@ -159,6 +200,10 @@ class FairValues:
             case "pnl" | "profit" if market.profits:
                 gained = field == "profit" or not _A_LOSS.search(figure.passage.masked)
                 signed = {abs(each) for each in market.profits if each * (figure.number.sign or gained) >= 0}
+                if _A_CONTRACT.match(text, figure.number.end):
+                    return {each / size for each in signed | market.net_profits for size in self._tested}
+                if re.search(r"\baverage", text[: figure.number.start]) and len(market.traded_at("exit")) > 1:
+                    return signed - set(map(abs, market.totals))
                 sizes = {Decimal(1), *self._wanted}
                 return {each * size for each in signed for size in sizes} | (signed and market.net_profits)
             case "pnl" if figure.number.sign and len(figure.fields) > 1:
@@ -173,7 +218,7 @@ class FairValues:
         levels, others = (market.bids, market.asks) if side == "bid" else (market.asks, market.bids)
         sizes = market.sizes(side)
         if figure.unit == "contracts":
-            return sizes | self._short_by(sizes)
+            return sizes | self._short_by(figure, sizes)
         # A deeper level is no quote, unless the best is given too.
         deeper = (
             levels and levels[0] in self._stated and "best" not in figure.passage.masked[: figure.number.start][-14:]
@@ -199,8 +244,9 @@ class FairValues:
             *(abs(quote - other) for quote in quotes for other in beside),
         }
 
-    def _short_by(self, sizes: Collection[Decimal]) -> set[Decimal]:
-        return {wanted - size for wanted in self._wanted for size in sizes if size < wanted}
+    def _short_by(self, figure: Figure, sizes: Collection[Decimal]) -> set[Decimal]:
+        """What the book lacks of the size that was asked for. It is never that size itself."""
+        return {wanted - size for wanted in self._wanted - {figure.value} for size in sizes if size < wanted}
 
     def _gaps(self, figure: Figure, market: MarketValues) -> set[Decimal]:
         others = self._beside[figure.passage][:MOST_TERMS]
