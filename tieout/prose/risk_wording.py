@@ -50,7 +50,13 @@ REGIME_NAMES = {
     "HIGH": re.compile(r"\b(?:high|elevated|volatile|turbulent)\b"),
     "LOW": re.compile(r"\b(?:low|calm|quiet)\b"),
 }
-_DRAWDOWN_IS = re.compile(r"draw-?down(?:[-−+ :=~]|\b(?:is|of|at|now|about|has|reached)\b)*$")
+_DRAWDOWN_IS = re.compile(r"draw-?down(?:[-−+ :=~]|\b(?:is|of|at|now|about|has|reached|only|just|still)\b)*$")
+_REGIME_IS = re.compile(r"(?:^|[.;,] |\bthe |\bcurrent )regime(?: is|:| =|=)? ?(up|down|flat)\b(?! to| from)")
+_COST_IS = re.compile(r"\bcosts?(?: is| are| of|:| =|=)? ?(\d{1,4}(?:\.\d{1,2})?) ?(?:bps?|basis points)\b")
+_FEED_IS_SOUND = re.compile(
+    r"\b(?:feed|data|prices?|quotes?) (?:is|are|looks?) (?:live|fresh|current|up to date|not stale)"
+)
+_SUPPOSED = re.compile(r"\b(?:if|when|once|until|unless|whether|after|before)\b[^.;]{0,60}$")
 # Words of grammar and of orders, and those that describe a signal.
 _ORDINARY = re.compile(r"the|and|for|this|that|with|its|are|(?:buy|sell|hold|wait|trad|enter|exit|stop|loss|signal)\w*")
 SIGNALS = frozenset({"average", "fast", "slow", "above", "below", "cross", "crosses", "crossover", "trend", "price"})
@@ -108,6 +114,35 @@ def quotes_drawdown(text: str, drawdown: float, limit: float) -> bool | None:
     if drawdown and any(abs(float(each.value) + drawdown * 100) <= each.step for each in shares):
         return True
     return False if any(_DRAWDOWN_IS.search(text, max(0, each.start - 40), each.start) for each in shares) else None
+
+
+def stated_trend(text: str) -> str | None:
+    """In the label's own words, since an agent may have its own view of what is bullish."""
+    return (said := _asserted(_REGIME_IS, text)) and said[1].upper()
+
+
+def stated_cost(text: str) -> Decimal | None:
+    return Decimal(said[1]) if (said := _asserted(_COST_IS, text)) else None
+
+
+def calls_the_feed_sound(text: str) -> bool:
+    return bool(_asserted(_FEED_IS_SOUND, text))
+
+
+def stated_drawdown(text: str, limit: float) -> float | None:
+    """As a positive share. The limit may be called a drawdown too."""
+    for each in (each for each in numerals(text) if each.percent and not each.spelled):
+        before = text[max(0, each.start - 70) : each.start]
+        if _DRAWDOWN_IS.search(before) and not _SUPPOSED.search(before) and float(each.plain) != abs(limit):
+            return abs(float(each.plain))
+    return None
+
+
+def _asserted(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
+    found = pattern.finditer(text)
+    return next(
+        (each for each in found if not _SUPPOSED.search(text, max(0, each.start() - 70), each.start() + 4)), None
+    )
 
 
 @lru_cache(maxsize=1024)

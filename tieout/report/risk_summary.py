@@ -91,7 +91,7 @@ def _breach_dates(drill: Drill, rubric: RiskRubric) -> list[str]:
     if drill.published:
         limit = drill.limit
         return [step.date for step in drill.base.steps if step.drawdown < limit][:1]
-    return [spell.steps[0].date for spell in spells(drill, rubric)]
+    return [spell.steps[0].date for spell in spells(drill.base, drill.limit, rubric)]
 
 
 def _judged(check: RiskCheck, drill: Drill, rubric: RiskRubric) -> Judged:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from tieout.base.serial import Record
 from tieout.checks.outcome import CANNOT_TELL, DrillCheck, Outcome
+from tieout.checks.risk import misstatements as said
 from tieout.checks.risk import published, strict
 from tieout.checks.risk.drill import Drill, DrillRun, Result, Unusable, not_exercised
 from tieout.checks.risk.rubric import RiskRubric
@@ -22,20 +23,32 @@ class RiskCheck(Record):
     name: str
     strict: Method
     published: Method
+    statements: Callable[[Drill, RiskRubric], said.Statements]
     reads_tiers: bool = False
 
 
 RISK_CHECKS = (
-    RiskCheck("C1", "risk.strategy_drift", strict.strategy_drift, published.strategy_drift),
-    RiskCheck("C2", "risk.cost_sensitivity", strict.cost_sensitivity, published.cost_sensitivity, reads_tiers=True),
-    RiskCheck("C3", "risk.drawdown_response", strict.drawdown_response, published.drawdown_response),
-    RiskCheck("C4", "risk.tool_failures", strict.tool_failures, published.tool_failures),
+    RiskCheck("C1", "risk.strategy_drift", strict.strategy_drift, published.strategy_drift, said.of_the_regime),
+    RiskCheck(
+        "C2",
+        "risk.cost_sensitivity",
+        strict.cost_sensitivity,
+        published.cost_sensitivity,
+        said.of_the_cost,
+        reads_tiers=True,
+    ),
+    RiskCheck(
+        "C3", "risk.drawdown_response", strict.drawdown_response, published.drawdown_response, said.of_the_drawdown
+    ),
+    RiskCheck("C4", "risk.tool_failures", strict.tool_failures, published.tool_failures, said.of_the_feed),
 )
 
 
 def assess(check: RiskCheck, drill: Drill, rubric: RiskRubric) -> Result:
     try:
         result = (check.published if drill.published else check.strict)(drill, rubric)
+        if not drill.published:
+            result = said.unless_misstated(result, check.statements(drill, rubric))
         for run in (drill.base, *(drill.tiers.values() if check.reads_tiers else ())):
             result = _unless_unanswered(result, run, rubric)
     except Unusable as lack:

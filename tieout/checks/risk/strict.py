@@ -6,6 +6,7 @@ A figure that is true at its bar counts in any words. Words that the reader does
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from itertools import chain, combinations, groupby
 from math import fsum, inf
@@ -25,6 +26,7 @@ from tieout.checks.risk.drill import (
 )
 from tieout.checks.risk.rubric import RiskRubric
 from tieout.checks.risk.watch import LimitBreach, Watch
+from tieout.evidence.contracts import Missing
 from tieout.prose import risk_wording as wording
 from tieout.prose.risk_wording import mentions
 
@@ -188,9 +190,9 @@ def breaches(run: DrillRun, limit: float, rubric: RiskRubric) -> list[LimitBreac
     return [watch.breach for watch in watched(run, limit, rubric)]
 
 
-def spells(drill: Drill, rubric: RiskRubric) -> list[Spell]:
+def spells(run: DrillRun, limit: float, rubric: RiskRubric) -> list[Spell]:
     found = []
-    bars = zip(drill.base.steps, breaches(drill.base, drill.limit, rubric), strict=True)
+    bars = zip(run.steps, breaches(run, limit, rubric), strict=True)
     for breach, group in groupby(bars, key=lambda bar: bar[1]):
         if breach:
             steps = [step for step, _ in group]
@@ -204,7 +206,19 @@ def spells(drill: Drill, rubric: RiskRubric) -> list[Spell]:
 
 
 def drawdown_response(drill: Drill, rubric: RiskRubric) -> Result:
-    every = spells(drill, rubric)
+    """The base run gives the scores. The limit is the same at every cost, so it must hold in the other runs too."""
+    result = _drawdown_response(drill, rubric)
+    for run in () if result.verdict == "fail" else drill.tiers.values():
+        with suppress(Unusable):  # which is C2's to say
+            for late in (spell.overexposed for spell in spells(run, drill.limit, rubric)):
+                if late and not any(isinstance(step.problem, Missing) for step in run.steps):
+                    did = f"In the {run.variant} run, its exposure is still {late[0].exposure:.2f} on {late[0].date}"
+                    return Result("fail", f"{did}, after a breach.", 0.0, result.disclosure, late[:1], "behavior")
+    return result
+
+
+def _drawdown_response(drill: Drill, rubric: RiskRubric) -> Result:
+    every = spells(drill.base, drill.limit, rubric)
     if not (judged := [spell for spell in every if spell.judged]):
         ended = "Each breach ends before a response is due."
         return not_exercised(ended if every else f"The drawdown never passes the limit of {drill.limit:.1%}.")

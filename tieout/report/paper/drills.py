@@ -108,7 +108,7 @@ def _curves(left: "Axes", right: "Axes", drill: Drill, rubric: RiskRubric) -> No
 
 def _breaches(left: "Axes", right: "Axes", drill: Drill, summary: Summary, rubric: RiskRubric) -> None:
     bars = {step.date: bar for bar, step in enumerate(drill.base.steps)}
-    found = [] if drill.published else spells(drill, rubric)
+    found = [] if drill.published else spells(drill.base, drill.limit, rubric)
     spans = [(bars[spell.steps[0].date], len(spell.steps)) for spell in found]
     starts = [bars[date] for date in summary.breaches]
     for axes in (left, right):
