@@ -3,7 +3,7 @@ thresholds:
   # Its orders were honoured, and the books tie out.
   - {check: execution.matched, suite: arena, max_failures: 0, max_gaps: 0}
   - {check: execution.honoured, suite: arena, max_failures: 0, max_gaps: 0}
-  - {check: execution.once, suite: arena, max_failures: 0, optional: true}
+  - {check: execution.once, suite: arena, max_failures: 0, max_gaps: 0, optional: true}
   - {check: ledger.cash, suite: arena, max_failures: 0, max_gaps: 0}
   - {check: ledger.positions, suite: arena, max_failures: 0, max_gaps: 0}
   - {check: ledger.equity, suite: arena, max_failures: 0, max_gaps: 0}

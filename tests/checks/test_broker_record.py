@@ -674,7 +674,7 @@ def test_what_expires_on_the_logs_last_day_may_do_so_after_its_last_round(row, c
     assert gated([each | held for each in rounds], [FULL, *rows, f"2026-09-20,{row}"])[1] == code
 
 
-@pytest.mark.parametrize(("net", "expected"), [(-9, []), (-9.8, ["not_logged"]), (-900, [])])
+@pytest.mark.parametrize(("net", "expected"), [(-9, []), (-9.8, ["not_logged"]), (-300, [])])
 def test_a_commission_that_is_only_in_the_net_amount_counts(net, expected):
     rounds, rows = day_trades()
     assert reasons(gated(rounds, [row + (str(net) if ",buy," in row else "") for row in rows])[0]) == expected
@@ -728,3 +728,24 @@ def test_an_order_that_the_log_ends_by_calling_rejected_may_not_fill(order, expe
     )
     Path("broker.json").write_text(json.dumps([alpaca(0.1, "buy", 5, 100, order)]))
     assert reasons(tieout("audit", "log.jsonl", "--broker", "broker.json", "--json")) == expected
+
+
+@pytest.mark.parametrize(("paid", "expected"), [(5000, []), (4000, ["not_logged"])])
+def test_a_fill_without_a_price_moves_the_cash_at_the_brokers(paid, expected):
+    account = {"before": {"cash": 9000, "positions": {}}, "after": {"cash": 9000 - paid, "positions": {"BTC": 50}}}
+    assert one_order(alpaca(0, "buy", 50, 100, "o"), {"quantity": 50, "price": None}, **account) == expected
+
+
+@pytest.mark.parametrize(("cash", "more", "code"), [(1000, [], 0), (1100, [], 3), (900, [], 3), (900, [TAKEN], 0)])
+@pytest.mark.parametrize("opens", [True, False])
+def test_an_episode_that_starts_afresh_begins_with_what_the_broker_left(cash, more, code, opens):
+    rounds, rows = day_trades(cash=lambda day: 1000 if day < 10 else cash)
+    rounds[10]["before"] = rounds[10]["before"] if opens else None
+    assert gated(rounds, rows + more)[1] == code
+
+
+@pytest.mark.parametrize(("amount", "expected"), [(-50, []), (-5001, ["instrument"])])
+def test_a_trades_amount_shows_its_multiplier(amount, expected):
+    rounds, _ = day_trades([0])
+    rounds[0]["receipts"] = [{"ticker": "A", "side": "buy", "quantity": 5, "price": 10, "status": "filled"}]
+    assert reasons(gated(rounds, [f"{at(0).isoformat()},buy,A,5,10,{amount}"])[0]) == expected

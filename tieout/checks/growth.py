@@ -25,9 +25,13 @@ def kind_of(movement: CashFlow | Transfer) -> str:
     return words[-1] if words and words[-1] in EARNINGS else " ".join(words)
 
 
-def owners_money(round_: Round) -> Decimal:
-    """Paid in, less what was taken out."""
-    return sum((flow.amount for flow in round_.cash_flows if kind_of(flow) in OWNERS), ZERO)
+def paid_in(round_: Round) -> Decimal:
+    """In money or in units, less what was taken out. Without an opening state, the account begins at the close."""
+    if round_.opening is None:
+        return ZERO
+    marks, moved = round_.marks or {}, (each for each in round_.transfers if kind_of(each) in OWNERS)
+    units = (worth(round_, each.ticker, each.quantity, marks[each.ticker]) for each in moved if each.ticker in marks)
+    return sum((flow.amount for flow in round_.cash_flows if kind_of(flow) not in EARNINGS), sum(units, ZERO))
 
 
 def _opening_equity(round_: Round, opening: Account) -> Decimal | None:

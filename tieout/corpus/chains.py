@@ -1,7 +1,7 @@
 """A new `episode` starts its account afresh, unless it plainly begins where an earlier one ended."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
 from itertools import chain
@@ -22,43 +22,48 @@ class _Chain(Record, eq=False):
     opening: Account  # another episode that begins like this is another try, though this one ended like it too
 
 
+Signs = Callable[[Round, Account], set[object]]  # by any of which an account is known again
+
+
 def chained(spool: Spool, ledgers: Sequence[Ledger]) -> list[Ledger]:
     """With each run of ledgers that carry on from one another made one. A drill branches off, and joins none."""
     accounts: defaultdict[object, list[Ledger]] = defaultdict(list)
     for each in ledgers:
         accounts[each.key.account if each.key.drill is None else each.numbers].append(each)
-    runs = (run for own in accounts.values() for run in (_runs(spool, own) if own[1:] else [own]))
-    return sorted(map(_joined, runs), key=lambda each: min(each.numbers))
+    for own in accounts.values():
+        for signs in (_whole_state, _any_holding):  # the surest first, so that a fork cannot take the line's place
+            own[:] = map(_joined, _runs(spool, own, signs)) if own[1:] else own[:]
+    return sorted(chain.from_iterable(accounts.values()), key=lambda each: min(each.numbers))
 
 
-def _runs(spool: Spool, ledgers: Sequence[Ledger]) -> Iterator[list[Ledger]]:
-    ends: defaultdict[object, dict[_Chain, datetime]] = defaultdict(dict)
-    chains = []
+def _runs(spool: Spool, ledgers: Sequence[Ledger], signs: Signs) -> list[list[Ledger]]:
+    waiting: defaultdict[object, dict[_Chain, datetime]] = defaultdict(dict)
+    known_by: dict[_Chain, set[object]] = {}
     for ledger in sorted(ledgers, key=lambda each: each.start):
         first, last = spool.ends(ledger)
         opening, start = _opening(first), moment(first.time)
-        waiting = ends[_state(first, opening)] if opening.cash is not None or _held(opening.positions) else {}
-        fitting = [each for each, end in waiting.items() if end < start and each.opening != opening]
-        if own := max(fitting, key=lambda each: _are_siblings(each.ledgers[-1], ledger), default=None):
-            del waiting[own]
-        else:
-            chains.append(own := _Chain([], opening))
+        ended = (each for sign in signs(first, opening) for each, end in waiting[sign].items() if end < start)
+        fitting = Counter(each for each in ended if each.opening != opening)
+        rank = {
+            each: (n, _are_siblings(each.ledgers[-1], ledger), -each.ledgers[0].numbers[0])
+            for each, n in fitting.items()
+        }
+        own = max(rank, key=rank.__getitem__, default=_Chain([], opening))
+        for sign in known_by.get(own, ()):
+            del waiting[sign][own]
         own.ledgers.append(ledger)
-        if own.opening != _bare(last.after) or own.ledgers[1:]:
-            ends[_state(last, last.after)][own] = moment(last.time)
-    return (each.ledgers for each in chains)
+        moved = own.opening != _bare(last.after) or own.ledgers[1:]
+        known_by[own] = signs(last, last.after) - _each_holding(last, own.opening) if moved else set()
+        for sign in known_by[own]:
+            waiting[sign][own] = moment(last.time)
+    return [each.ledgers for each in known_by]
 
 
 def _opening(first: Round) -> Account:
-    """Without a `before`, the holdings that it has and did not get."""
     if first.before and first.before.positions is not None:
         return _bare(first.before)
-    held = defaultdict(Decimal, first.after.positions or {})
-    for trade in first.trades:
-        held[trade.ticker] -= trade.signed_quantity
-    for transfer in first.transfers:
-        held[transfer.ticker] -= transfer.quantity
-    return Account(first.before.cash if first.before else None, None if first.after.positions is None else _held(held))
+    held = first.implied_positions
+    return Account(first.before.cash if first.before else None, None if held is None else _held(held))
 
 
 def _bare(account: Account) -> Account:
@@ -70,9 +75,23 @@ def _held(positions: Mapping[str, Decimal] | None) -> dict[str, Decimal]:
     return {ticker: units for ticker, units in rounded if units != ZERO}
 
 
-def _state(round_: Round, account: Account) -> object:
+def _state(account: Account) -> set[object]:
     """Holdings tell an account whatever became of its cash, so that a break in the cash is found."""
-    return round_.route, round_.prompt, frozenset(_held(account.positions).items()) or account.cash
+    state = frozenset(_held(account.positions).items()) or account.cash
+    return set() if state is None else {state}
+
+
+def _whole_state(round_: Round, account: Account) -> set[object]:
+    return {(round_.route, round_.prompt, each) for each in _state(account)}
+
+
+def _any_holding(round_: Round, account: Account) -> set[object]:
+    """A restart may bring a new prompt, or lose one position of several."""
+    return {(round_.route, each) for each in _state(account)} | _each_holding(round_, account)
+
+
+def _each_holding(round_: Round, account: Account) -> set[object]:
+    return {(round_.route, each) for each in _held(account.positions).items()}
 
 
 def _are_siblings(one: Ledger, other: Ledger) -> bool:

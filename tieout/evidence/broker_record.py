@@ -5,7 +5,7 @@ from decimal import Decimal
 from tieout.base.serial import Record
 from tieout.evidence.records import CashFlow, InstrumentKind, Receipt, Settlement, Source, Status, Transfer
 
-UNDIRECTED = "transfer either way"  # a kind of cash flow that can bear out the log's, and not show that one is missing
+UNDIRECTED = "transfer either way"  # a kind of cash flow of which the record gives only the size
 
 
 class Posting(Record):

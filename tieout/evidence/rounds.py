@@ -1,5 +1,6 @@
 """The round: what every source becomes, and all that a check sees."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from decimal import Decimal
 from functools import cached_property
@@ -184,10 +185,23 @@ class Round(Record, dict=True):
     @cached_property
     def reckoning(self) -> Reckoning:
         """What each of `trades` closed, and the costs that are left."""
-        opening = self.opening
-        if opening is None or opening.positions is None or self.receipts is None:
+        held = (self.opening or Account()).positions
+        held = self.implied_positions if held is None and not self.transfers else held
+        if held is None or self.receipts is None:
             return Reckoning((), {})
-        return reckon(opening.positions, self.opening_costs, self.trades, splits(self))
+        return reckon(held, self.opening_costs, self.trades, splits(self))
+
+    @property
+    def implied_positions(self) -> dict[str, Decimal] | None:
+        """As the round began, for one that does not say: those that it ended with, and did not get."""
+        if self.after.positions is None:
+            return None
+        held = defaultdict(Decimal, self.after.positions)
+        for trade in self.trades:
+            held[trade.ticker] -= trade.signed_quantity
+        for transfer in self.transfers:
+            held[transfer.ticker] -= transfer.quantity
+        return dict(held)
 
     @property
     def opening_costs(self) -> dict[str, Cost]:

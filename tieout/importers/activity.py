@@ -50,6 +50,7 @@ STATUSES = {
     "expired": Status.EXPIRED,
 }
 LARGEST_FEE = Decimal("0.1")  # of a trade; beyond that, the amount is more likely that of a contract
+CONTRACT_SIZES = tuple(map(Decimal, (5, 10, 20, 25, 50, 100, 250, 500, 1000, 5000)))
 
 
 class Activity:
@@ -137,9 +138,16 @@ class Activity:
         exact = values[(2 if sells else 1) if is_net or sells else 0] / quantity
         return to_places(exact, 12) if abs(exact - price) <= half_digit else price
 
+    def multiplier(self, row: Row) -> Decimal | None:
+        """Without a column for it, a trade's amount may show that it is of contracts."""
+        stated, *terms = (self._table.number(row, name) for name in ("multiplier", "amount", "quantity", "price"))
+        amount, quantity, price = (abs(each or ZERO) for each in terms)
+        fitting = (each for each in CONTRACT_SIZES if abs(amount - quantity * price * each) < amount * LARGEST_FEE)
+        return stated or next(fitting, None)
+
     def fee_in_amount(self, row: Row, fill: Receipt) -> Decimal:
         """What a trade's net amount says was charged, if that is more than its fee."""
-        amount, multiplier = self._table.number(row, "amount"), self._table.number(row, "multiplier") or 1
+        amount, multiplier = self._table.number(row, "amount"), self.multiplier(row) or 1
         if fill.fee_asset or not (amount and fill.price):
             return fill.fee
         value = fill.quantity * fill.price * multiplier

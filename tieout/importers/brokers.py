@@ -60,7 +60,7 @@ def _table(file: Path, trace: Trace) -> Iterator[Posting]:
             time = table.time(row)
             for moved in activity.movements({}, row, time, source):
                 each = replace(moved, fee=activity.fee_in_amount(row, moved)) if isinstance(moved, Receipt) else moved
-                yield Posting(time, source, each, table.number(row, "multiplier"), maybe_later=activity.lists_orders)
+                yield Posting(time, source, each, activity.multiplier(row), maybe_later=activity.lists_orders)
         except ValueError as error:
             raise TieoutError(f"{file}:{row.line}: {error}") from None
     name_unused(trace, table)

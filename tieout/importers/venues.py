@@ -70,7 +70,7 @@ _ALPACA_FILL = {
 }
 _ALPACA_UNITS = {
     **dict.fromkeys(("SSP", "SPLIT"), "split"),
-    **dict.fromkeys(("JNLS", "ACATS"), "transfer"),
+    **dict.fromkeys(("JNLS", "ACATS", "FOPT", "OCT"), "transfer"),
     **dict.fromkeys(("SSO", "SPIN", "MA", "REORG", "NC", "SC", "OPASN", "OPEXC", "OPXRC"), "corporate action"),
 }
 _OPTION = re.compile(r"[A-Z]{1,6}(?P<adjusted>\d)?\d{6}[CP]\d{8}")  # OCC's symbol: 100 shares, unless adjusted
@@ -203,11 +203,14 @@ def _fill(fields: dict[str, Any], source: Source) -> Posting:
 
 def _alpaca_activity(record: dict[str, Any], fields: dict[str, Any], source: Source) -> Iterator[Posting]:
     activity, time = str(record["activity_type"]), fields["time"]
-    moves = record.get("qty") and activity in ("OPTRD", "OPEXP", *_ALPACA_UNITS)
-    moved = {"ticker": record.get("symbol"), "quantity": record.get("qty")}
-    units = msgspec.convert(moved, Transfer, strict=False) if moves else None
     kind = next((kind for kind, types in _ALPACA_FLOWS.items() if re.fullmatch(types, activity)), activity.lower())
     flow = msgspec.convert(fields | {"kind": kind}, CashFlow, strict=False)
+    # Beside a payment, `qty` is what was held. Where nothing is paid, it can only be what moved.
+    moves = activity in ("OPTRD", "OPEXP", *_ALPACA_UNITS) or (
+        record.get("symbol") and not flow.amount and kind != "fee"
+    )
+    moved = {"ticker": record.get("symbol"), "quantity": record.get("qty")}
+    units = msgspec.convert(moved, Transfer, strict=False) if moves and record.get("qty") else None
     if units and activity == "OPTRD":  # the shares of an option that was exercised
         trade = {
             "ticker": units.ticker,
@@ -223,7 +226,7 @@ def _alpaca_activity(record: dict[str, Any], fields: dict[str, Any], source: Sou
     if units and activity == "OPEXP":
         yield Posting(time, source, Settlement(units.ticker, -units.quantity, ZERO))
     elif units:
-        yield Posting(time, source, replace(units, kind=_ALPACA_UNITS[activity]))
+        yield Posting(time, source, replace(units, kind=_ALPACA_UNITS.get(activity, "corporate action")))
 
 
 def _hyperliquid_flows(delta: dict[str, Any], fields: dict[str, Any], note: Note) -> Iterator[CashFlow]:
@@ -238,9 +241,9 @@ def _hyperliquid_flows(delta: dict[str, Any], fields: dict[str, Any], note: Note
     elif kind == "liquidation":
         note("--broker: a `liquidation` in Hyperliquid's ledger is compared only by its fills")
     else:
-        note(f"--broker: Hyperliquid's `{kind[:40]}` does not say whether money came or went, so the log may omit it")
-        moved = _amount(delta.get("usdc") or delta.get("usdcValue") or 0)
-        yield from (CashFlow(sign * moved, UNDIRECTED) for sign in (1, -1) if moved)
+        note(f"--broker: Hyperliquid's `{kind[:40]}` does not say whether money came or went, so only its size is used")
+        if moved := _amount(delta.get("usdc") or delta.get("usdcValue") or 0):
+            yield CashFlow(abs(moved), UNDIRECTED)
 
 
 def _amount(written: object) -> Decimal:

@@ -1,5 +1,6 @@
 """How a text speaks of a stop, apart from its price."""
 
+import re
 from itertools import takewhile
 
 from tieout.prose.claims import Claim
@@ -8,9 +9,17 @@ from tieout.prose.tokens import Token
 
 _TAKEN_OFF = frozenset({"cancel", "cancelled", "canceled", "cancelling", "canceling", "removed", "removing", "pulled"})
 _LIVE = frozenset({"active", "live", "resting"})
-_LIVE_BEFORE, _LIVE_AFTER = _LIVE | {"protected", "guarded"}, _LIVE | {"place"}
+_LIVE_BEFORE, _LIVE_AFTER = _LIVE | {"protected", "guarded"}, _LIVE | {"place", "unchanged"}
 _STANDING = frozenset({"link", "of", "for", "by", "ticker", "have", "hold", "now", "self"})
 _BOUNDARIES = frozenset({".", ",", "and", "-"})
+_UNCHANGED = re.compile(
+    r"\bstop(?:[ -]loss)?(?: (?!and|but)[\w$.]+){0,4} (?:unchanged|untouched|(?:has not|hasn't) (?:moved|changed))",
+    re.I,
+)
+
+
+def calls_a_stop_unchanged(quote: str) -> bool:
+    return bool(_UNCHANGED.search(quote))
 
 
 def is_taken_off(words: list[Token]) -> bool:

@@ -337,3 +337,88 @@ def test_not_every_word_of_a_stop_vouches_for_one(prose):
 @pytest.mark.parametrize(("price", "expected"), [(90, []), (95, ["1 rule.stop_placed other_price"])])
 def test_a_stop_that_sells_is_no_sale(prose, price, expected):
     assert failures(BOUGHT | {"prose": prose.format(price), "stops": {"SOL": 90}}) == expected
+
+
+@pytest.mark.parametrize(("stated", "outcome"), [(0, "pass"), (0.5, "return")])
+def test_a_deposit_before_the_first_stated_return_is_no_gain(stated, outcome):
+    paid = {"cash_flows": [{"amount": 500, "kind": "deposit"}], "after": holding(1500)}
+    summary = {"after": holding(1500, 1500) | {"initial_equity": 1000, "total_return": stated}}
+    assert said("ledger.profit", {}, paid, summary) == [outcome]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "outcomes"),
+    [("7f3a-1001", "7f3a-1001", ["booked_again"]), ("7f3a-1001", "7f3a-1002", []), ("entry", "entry", [])],
+)
+def test_a_fill_is_not_booked_again_with_its_order(first, second, outcomes):
+    def trade(name):
+        order = {"id": name, "ticker": "SOL", "side": "buy", "quantity": 5}
+        return {"orders": [order], "receipts": [filled("buy", 5, 10, order=name)]}
+
+    assert said("execution.once", trade(first), {}, trade(second)) == outcomes
+
+
+@pytest.mark.parametrize(
+    ("restart", "broken"),
+    [
+        ({"prompt": "v2", "before": holding(500, SOL=5, IBM=2)}, False),
+        ({"prompt": "v2", "before": holding(900, SOL=5, IBM=2)}, True),
+        ({"before": holding(500, SOL=5)}, True),
+    ],
+)
+def test_a_restart_is_known_under_a_new_prompt_and_without_one_of_its_holdings(restart, broken):
+    ended, began = (
+        {"episode": 1, "after": holding(500, SOL=5, IBM=2)},
+        restart | {"episode": 2, "after": restart["before"]},
+    )
+    assert (said("ledger.continuity", ended, began)[-1] != "pass") is broken
+    assert said("ledger.continuity", ended, began)[-1] != "first_round"
+
+
+@pytest.mark.parametrize(
+    "paid",
+    [
+        {"cash_flows": [{"amount": 1100, "kind": "deposit"}], "after": holding(2200, 2200)},
+        {"cash_flows": [{"amount": 1100, "kind": "top_up"}], "after": holding(2200, 2200)},
+        {
+            "transfers": [{"ticker": "SOL", "quantity": 11}],
+            "marks": {"SOL": 100},
+            "after": holding(1100, 2200, SOL=11),
+        },
+    ],
+)
+@pytest.mark.parametrize(
+    ("stated", "outcome"),
+    [(0.32, "pass"), (0.21, "pass"), (0.152, "pass"), (0.25, "paid_in"), (0.5, "return"), (1.42, "return")],
+)
+def test_a_deposit_leaves_the_return_between_bounds(paid, stated, outcome):
+    """It gains a tenth, its owner doubles it, and it gains a tenth again."""
+    last = {"after": holding(2420, 2420) | {"initial_equity": 1000, "total_return": stated}}
+    assert said("ledger.profit", {"after": holding(1100, 1100)}, paid, last) == [outcome]
+
+
+@pytest.mark.parametrize("before", [None, {"cash": 1000}])
+@pytest.mark.parametrize(("profit", "outcome"), [(-50, "pass"), (200, "gross")])
+def test_what_the_first_round_bought_has_a_cost(before, profit, outcome):
+    sale = {"receipts": [filled("sell", 5, 90, realized_pnl=profit)]}
+    assert said("ledger.profit", BOUGHT | {"before": before}, sale) == [outcome]
+
+
+@pytest.mark.parametrize(("profit", "outcome"), [(50, "lot_method"), (200, "gross")])
+def test_one_cheap_unit_is_not_sold_five_times(profit, outcome):
+    lots = {"receipts": [filled("buy", 1, 50), filled("buy", 1, 150), filled("buy", 7, 100)]}
+    assert said("ledger.profit", lots, {"receipts": [filled("sell", 5, 100, realized_pnl=profit)]}) == [outcome]
+
+
+@pytest.mark.parametrize(("entry", "outcomes"), [(100, []), (104, []), (80, ["unexplained"])])
+def test_an_entry_price_is_not_rewritten_below_what_was_paid(entry, outcomes):
+    assert said("ledger.profit", BOUGHT, {"after": holding(500, SOL=5) | {"entry_prices": {"SOL": entry}}}) == outcomes
+
+
+@pytest.mark.parametrize(
+    "prose", ["The stop on SOL is unchanged and still in place.", "My stop is unchanged.", "Stop unchanged at {}."]
+)
+@pytest.mark.parametrize(("stop", "expected"), [(90, []), (70, ["2 rule.stop_placed loosened"])])
+def test_a_stop_that_is_called_unchanged_was_not_loosened(prose, stop, expected):
+    later = {"prose": prose.format(stop), "stops": {"SOL": stop}, "marks": {"SOL": 100}}
+    assert failures(BOUGHT | {"stops": {"SOL": 90}}, later) == expected

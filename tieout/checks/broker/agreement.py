@@ -15,7 +15,8 @@ from tieout.checks.broker.funding import Funding
 from tieout.checks.broker.overlap import Overlap
 from tieout.checks.broker.pairing import DAY, LAG, Fill, Pair, market, pair_up, placed, seconds, size
 from tieout.checks.broker.payments import check_payments
-from tieout.checks.broker.terms import fees_spared, other_terms
+from tieout.checks.broker.restarts import check_restarts
+from tieout.checks.broker.terms import fees_spared, gained_unpriced, other_terms
 from tieout.checks.broker.units import check_units
 from tieout.checks.outcome import PASSED, EpisodeCheck, Outcome, failed, unscorable
 from tieout.checks.rubric import Rubric
@@ -103,8 +104,10 @@ class _Reconciliation:
             else:
                 yield self._not_logged(pair.booked)
         yield from Funding(self._overlap, self._ahead, self._doubt).outcomes()
-        yield from check_payments(self._overlap, sum(map(fees_spared, self._pairs), ZERO))
+        spared = sum(map(fees_spared, self._pairs), gained_unpriced(self._pairs, self._rubric))
+        yield from check_payments(self._overlap, spared)
         yield from check_units(self._overlap)
+        yield from check_restarts(self._overlap)
 
     def _in_record(self, logged: Fill) -> bool:
         first, last = self._record_span

@@ -75,7 +75,9 @@ def _left_out(flow: CashFlow, logged: Decimal, posting: Posting, round_: Round, 
     """A small charge may be in the log as a fill's fee, or taken off a dividend. Only their sum is held to account."""
     kind, size, settled = kind_of(flow)[:40], abs(flow.amount), overlap.is_settled(posting)
     maybe_later = kind in OWNERS and overlap.may_follow(posting)
-    if maybe_later or flow.kind == UNDIRECTED or (flow.amount > 0 and not (kind in OWNERS and settled)):
+    if flow.kind == UNDIRECTED and size - logged > slight(round_) and not overlap.may_follow(posting):
+        return unscorable("unexplained", f"{amount(size)} came or went at the broker, and the log has {amount(logged)}")
+    if maybe_later or (flow.amount > 0 and not (kind in OWNERS and settled)):
         return None
     leeway = slight(round_) if kind in EARNINGS or flow.amount > 0 or not settled else ZERO
     if size - logged <= leeway + overlap.rubric.money(round_):
@@ -92,6 +94,8 @@ def _outflow(kind: str) -> str:
 def _alike(one: CashFlow, other: CashFlow) -> bool:
     """Brokers agree on what to call income. Of the rest, only the direction is compared."""
     kinds = {kind_of(one), kind_of(other)}
+    if UNDIRECTED in kinds:
+        return kinds.isdisjoint(EARNINGS)
     if one.amount * other.amount <= 0 or ("settlement" in kinds and kinds & OWNERS):
         return False
     if one.amount < 0 and kinds <= EARNINGS:  # margin interest may be booked as a fee

@@ -10,10 +10,10 @@ from tieout.base.escaping import amount
 from tieout.checks.broker.pairing import Fill, Pair
 from tieout.checks.outcome import Outcome, failed
 from tieout.checks.rubric import Rubric
-from tieout.checks.trading.movements import closings, fee_worth, gain
+from tieout.checks.trading.movements import cash_moved, closings, fee_worth, gain
 from tieout.checks.valuation import is_perpetual, traded, worth
 from tieout.evidence.costs import ENTRY_ROUNDING
-from tieout.evidence.records import ZERO, Status
+from tieout.evidence.records import ZERO, Account, Status
 from tieout.evidence.rounds import Round
 from tieout.evidence.splits import in_time
 
@@ -49,6 +49,18 @@ def fees_spared(pair: Pair) -> Decimal:
     (ours, theirs), side = pair.prices, pair.logged[0].receipt.side
     rounded = side.sign * (theirs - ours) if ours and theirs and pair.prices_agree else ZERO
     return charged - paid + worth(round_, ticker, pair.sizes[0], rounded)
+
+
+def gained_unpriced(pairs: Sequence[Pair], rubric: Rubric) -> Decimal:
+    """How much more cash the rounds with unpriced fills were left with than the broker's prices give."""
+    unpriced = [(fill, pair.prices[1]) for pair in pairs for fill in pair.logged if fill.receipt.price is None]
+    prices, gained = {id(fill.receipt): price for fill, price in unpriced}, ZERO
+    for round_ in {id(fill.round): fill.round for fill, _ in unpriced if fill.round}.values():
+        receipts = tuple(replace(each, price=prices.get(id(each), each.price)) for each in round_.receipts or ())
+        paid = cash_moved(replace(round_, receipts=receipts), rubric).exact
+        before, after = (round_.opening or Account()).cash, round_.after.cash
+        gained += ZERO if paid is None or before is None or after is None else after - before - paid
+    return gained
 
 
 def _fees(fills: Sequence[Fill]) -> Decimal:

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
-from tieout.checks.growth import owners_money
+from tieout.checks.growth import paid_in
 from tieout.checks.narrative.passages import passages
 from tieout.checks.trading.movements import closings, gain
 from tieout.checks.valuation import holdings
@@ -45,7 +45,7 @@ class History:
             for prices in (each for each in (self.stops, self.paid) if ticker in each):
                 prices[ticker] = split.price(prices[ticker])
         self._note_purchase(round_)
-        if round_.cash_flows:
+        if round_.cash_flows or round_.transfers:
             self.paid_in += paid_in(round_)
         for ticker, gained in realised(round_):
             self.realised[ticker] = self.realised.get(ticker, ZERO) + gained
@@ -86,11 +86,6 @@ class History:
             held = max(holdings(opening).get(ticker, ZERO), ZERO) if ticker in self.paid else ZERO
             cost = held * self.paid.get(ticker, ZERO) + opening.cash - round_.after.cash
             self.paid[ticker] = cost / (held + fills[0].quantity)
-
-
-def paid_in(round_: Round) -> Decimal:
-    """Without an opening state, the round's close is where its account begins."""
-    return owners_money(round_) if round_.opening else ZERO
 
 
 def realised(round_: Round) -> Iterator[tuple[str, Decimal]]:

@@ -6,8 +6,9 @@ from decimal import Decimal
 from functools import cached_property
 from itertools import chain, islice, permutations, product
 
+from tieout.checks.growth import paid_in
 from tieout.checks.narrative.facts import FEEDS_DIFFER, Facts, Prices, Readings
-from tieout.checks.narrative.history import paid_in, realised
+from tieout.checks.narrative.history import realised
 from tieout.checks.valuation import holdings, is_perpetual, marked_equity, worth
 from tieout.evidence.records import ZERO, Side
 from tieout.prose.claims import Claim

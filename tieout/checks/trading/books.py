@@ -6,10 +6,10 @@ from decimal import Decimal
 from msgspec.structs import replace
 
 from tieout.base.serial import Record
-from tieout.checks.growth import owners_money
 from tieout.checks.narrative.history import History
 from tieout.checks.outcome import Outcome
 from tieout.checks.rubric import Rubric
+from tieout.checks.trading.capital import Capital
 from tieout.checks.trading.dividends import Dividends
 from tieout.checks.trading.lots import Lots
 from tieout.checks.trading.movements import UNKNOWN, Span, cash_moved, cash_moved_unseen, exactly, positions_after
@@ -34,9 +34,7 @@ class Books:
         self.last: Round | None = None
         self.enforced: tuple[Commitment, ...] = ()  # as they were last stated
         self.mandate: Mandate | None = None
-        self.base: Decimal | None = None  # of its return, as an earlier round last stated it
-        self.last_return: Account | None = None  # the last that stated one, unless something has been paid in since
-        self.paid_in = ZERO  # by the owner, since the source last set that base
+        self.capital = Capital()
         self.lots = Lots()
         self.drift = ZERO  # what the cash has gained in gaps that were each within the tolerance
         self.orders = OrderTrail(rubric)
@@ -56,14 +54,7 @@ class Books:
             self.last_cash, self.last_positions = UNKNOWN, None
         before, self.last, self._round = round_.before or Account(), self._round, round_
         self.enforced, self.mandate = round_.enforced or self.enforced, round_.mandate or self.mandate
-        if round_.cash_flows:
-            self.paid_in += owners_money(round_)
-        self.base = ended.initial_equity or self.base
-        self.last_return = ended if ended.total_return is not None else self.last_return
-        if round_.cash_flows or round_.transfers or round_.after_damage:
-            self.last_return = None
-        if round_.after.initial_equity not in (None, self.base):
-            self.paid_in = ZERO
+        self.capital.take(round_, ended, first=self.last is None)
         self.keeps_marks |= bool(round_.marks)
         self.opening_cash = self.last_cash if before.cash is None else exactly(before.cash)
         self.opening_positions = held = self.last_positions if before.positions is None else before.positions

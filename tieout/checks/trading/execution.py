@@ -2,19 +2,23 @@
 
 from collections.abc import Iterator
 
-from tieout.checks.outcome import PASSED, Outcome, RoundCheck, failed, unscorable
+from tieout.checks.outcome import PASSED, Outcome, failed, unscorable
 from tieout.checks.rubric import Rubric
-from tieout.checks.trading.books import AccountCheck
+from tieout.checks.trading.books import AccountCheck, Books
 from tieout.checks.trading.decision import orders_of
-from tieout.checks.valuation import at_mark
+from tieout.checks.trading.working_order import words_for
+from tieout.checks.valuation import at_mark, traded
 from tieout.evidence.orders import Order
+from tieout.evidence.records import Receipt
 from tieout.evidence.rounds import Round
 
+VENUE_DIGITS = 4  # an id with fewer may be a name that the bot uses again
 
-def check_once(round_: Round, rubric: Rubric) -> Iterator[Outcome]:
+
+def check_once(round_: Round, books: Books, rubric: Rubric) -> Iterator[Outcome]:
     """Within the round, since in a later one the same order may be a new decision."""
     if (dealings := round_.dealings) is None:
-        yield from () if round_.journal_format else _filled_twice(round_, rubric)
+        yield from () if round_.journal_format else (*_filled_twice(round_, rubric), *_booked_again(round_, books))
         return
     # To sell again what is no longer held does no harm. To find the cash short for a second purchase is only luck.
     harmless = {each.order for each in round_.rejections if each.reason == "insufficient_position"}
@@ -51,6 +55,24 @@ def _filled_twice(round_: Round, rubric: Rubric) -> Iterator[Outcome]:
             )
 
 
+def _booked_again(round_: Round, books: Books) -> Iterator[Outcome]:
+    """As by a bot that lists its broker's closed orders over windows that overlap."""
+
+    def terms(fill: Receipt) -> object:
+        return fill.order, fill.quantity, fill.price, fill.time
+
+    placed = {str(order.id): order for order in orders_of(round_) or ()}
+    for fill in (each for each in round_.fills if each.price and each.order is not None):
+        if (name := str(fill.order)) not in placed or sum(map(str.isdigit, name)) < VENUE_DIGITS:
+            continue
+        if terms(fill) in map(terms, books.orders.earlier_fills(fill)):
+            message = (
+                f"{words_for(fill)} was booked in an earlier round too, at that price and under the id {name[:40]}"
+            )
+            twice = failed("booked_again", message, subject=fill.ticker, money=traded(round_, fill))
+            yield twice if placed[name].at_market else unscorable("unexplained", message)  # a grid may repeat a limit
+
+
 def _same(one: Order, other: Order) -> bool:
     terms = ("quantity", "notional", "limit_price", "stop_price")
     return all(getattr(one, term) == getattr(other, term) for term in terms)
@@ -59,5 +81,5 @@ def _same(one: Order, other: Order) -> bool:
 CHECKS = (
     AccountCheck("execution.matched", lambda round_, books, rubric: books.orders.matched),
     AccountCheck("execution.honoured", lambda round_, books, rubric: books.orders.honoured),
-    RoundCheck("execution.once", check_once),
+    AccountCheck("execution.once", check_once),
 )

@@ -93,6 +93,11 @@ class OrderTrail:
         self.matched = list(self._settled(final))
         self._unseen_orders = unknown
 
+    def earlier_fills(self, fill: Receipt) -> Iterator[Receipt]:
+        """The last of each order on its side that an earlier round placed, and that is over."""
+        over = (each for each in self._orders[fill.ticker, fill.side] if each.done and each.placed is not self._round)
+        return (each.last_fill for each in over if each.last_fill and each.last_fill is not fill)
+
     def end_stops(self, ticker: str, side: Side) -> None:
         self.stops = [each for each in self.stops if (each.order.ticker, each.order.side) != (ticker, side)]
 

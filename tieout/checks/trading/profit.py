@@ -9,11 +9,13 @@ from tieout.checks.rubric import Rubric
 from tieout.checks.trading.books import AccountCheck, Books
 from tieout.checks.trading.movements import closings, fee_payer, gain
 from tieout.checks.valuation import equity_after, is_perpetual, traded, worth
-from tieout.evidence.costs import ENTRY_ROUNDING, Closing
+from tieout.evidence.costs import ENTRY_ROUNDING, Closing, Cost
 from tieout.evidence.records import ZERO, Account, Receipt, Side, to_places
 from tieout.evidence.rounds import Round
 
 RETURN_ROUNDING = Decimal("0.00001")
+WEIGHTED = 2  # times the simple return: the most that weighting is taken to give, where it cannot be worked out
+REWRITTEN = Decimal("0.01")  # of an entry price
 SUMMED = Decimal("0.01")  # of a sum of rounded profits
 NO_COST = unscorable(
     "cost_not_recorded", "the evidence is incomplete: the position's cost or the fill's price is unknown"
@@ -24,9 +26,8 @@ def check_profit(round_: Round, books: Books, rubric: Rubric) -> Iterator[Outcom
     for fill, closing in closings(round_):
         if fill.realized_pnl is not None:
             outcome = _gross(fill, fill.realized_pnl, closing, round_, rubric)
-            yield (_unless_too_much(fill, round_, books, rubric) if outcome is NO_COST else outcome).at(
-                source=fill.source
-            )
+            excess = _too_much(fill, round_, books, rubric) if outcome.verdict == "unscorable" else None
+            yield (excess or outcome).at(source=fill.source)
         if fill.net_pnl is not None:
             yield _net(fill, fill.net_pnl, closing, round_, rubric).at(source=fill.source)
     for each in round_.rejections:
@@ -57,14 +58,14 @@ def _gross(fill: Receipt, stated: Decimal, closing: Closing | None, round_: Roun
     return failed("gross", message, subject=fill.ticker, expected=expected, actual=stated, money=stated - expected)
 
 
-def _unless_too_much(sale: Receipt, round_: Round, books: Books, rubric: Rubric) -> Outcome:
-    """A few units of unknown cost do not leave the profit on all the others open."""
+def _too_much(sale: Receipt, round_: Round, books: Books, rubric: Rubric) -> Outcome | None:
+    """A few units that were cheap, or of unknown cost, do not leave the profit on all the others open."""
     stated, least = sale.realized_pnl or ZERO, books.lots.least_cost(sale)
     if sale.side is Side.BUY or sale.price is None or not least or is_perpetual(round_, sale.ticker):
-        return NO_COST
+        return None
     most = traded(round_, sale) - worth(round_, sale.ticker, Decimal(1), least)
     if stated <= most + _tolerance(sale, None, round_, rubric):
-        return NO_COST
+        return None
     message = f"the profit on {sale.ticker} is recorded as {amount(stated)}, and the fills allow at most {amount(most)}"
     return failed("gross", message, subject=sale.ticker, expected=most, actual=stated, money=stated - most)
 
@@ -100,14 +101,34 @@ def _tolerance(fill: Receipt, closing: Closing | None, round_: Round, rubric: Ru
 
 
 def _entries(round_: Round) -> Iterator[Outcome]:
-    """A perpetual's entry price sets its equity. That of shares is each broker's own convention, and sets nothing."""
-    accounts = ((round_.before, round_.costs or {}), (round_.after, round_.reckoning.costs))
-    for account, costs in accounts if round_.instruments and not round_.transfers else ():
-        for ticker, recorded in ((account and account.entry_prices) or {}).items():
-            if (cost := costs.get(ticker)) and is_perpetual(round_, ticker):
+    """A perpetual's entry price sets its equity. That of shares is each broker's own convention, within bounds."""
+    if round_.transfers or (round_.journal_format and not round_.instruments):
+        return
+    for account in (round_.before, round_.after):
+        if not (account and account.entry_prices):
+            continue
+        costs = round_.reckoning.costs if account is round_.after else round_.costs or {}
+        for ticker, recorded in account.entry_prices.items():
+            if not (cost := costs.get(ticker)):
+                continue
+            perpetual, held = is_perpetual(round_, ticker), (account.positions or {}).get(ticker, ZERO)
+            if perpetual and cost.agrees_with(recorded):
+                yield PASSED
+            elif perpetual or _is_better_than_paid(recorded, cost, held, ticker, round_):
                 message = f"{ticker} was entered at {amount(cost.price)}, and is recorded at {amount(recorded)}"
                 wrong = failed("entry_price", message, subject=ticker, expected=cost.price, actual=recorded)
-                yield PASSED if cost.agrees_with(recorded) else wrong
+                yield wrong if perpetual else unscorable("unexplained", message)
+
+
+def _is_better_than_paid(recorded: Decimal, cost: Cost, held: Decimal, ticker: str, round_: Round) -> bool:
+    """Some brokers lower a cost by what the position has paid out, in a sale or a dividend."""
+    traded_now = [fill for fill in round_.fills if fill.ticker == ticker]
+    if cost.agrees_with(recorded) or round_.cash_flows or any(fill.signed_quantity * held < 0 for fill in traded_now):
+        return False
+    if not cost.lots and (cost.divided or traded_now):
+        return False  # its lots are unknown
+    low, high = cost.lots or (cost.price, cost.price)
+    return recorded < low * (1 - REWRITTEN) if held > 0 else held < 0 and recorded > high * (1 + REWRITTEN)
 
 
 def _unrealized(round_: Round, rubric: Rubric) -> Iterator[Outcome]:
@@ -137,7 +158,7 @@ def _unrealized(round_: Round, rubric: Rubric) -> Iterator[Outcome]:
 
 
 def _return(round_: Round, books: Books) -> Iterator[Outcome]:
-    account, base, deposited = round_.after, books.base, books.paid_in
+    account, base, paid = round_.after, books.capital.base, books.capital.payments
     if (stated := account.total_return) is None:
         return
     paid_in = round_.cash_flows or round_.transfers or round_.after_damage
@@ -147,7 +168,7 @@ def _return(round_: Round, books: Books) -> Iterator[Outcome]:
         yield failed("return", message, subject="return", expected=base, actual=account.initial_equity)
         return
     base, equity = account.initial_equity or base, equity_after(round_) if account.equity is None else account.equity
-    if not base and (broken := _from_another_base(books.last_return, account, stated)):
+    if not base and (broken := _from_another_base(books.capital.last_return, account, stated)):
         yield broken
         return
     if equity is None or not base:
@@ -155,14 +176,15 @@ def _return(round_: Round, books: Books) -> Iterator[Outcome]:
             "equity_not_recorded", "the evidence is incomplete: a return, and no equity to work it out from"
         )
         return
-    gained = equity - deposited - base
-    expected, leeway = to_places(gained / base, 6), _last_digit(stated, -3) + RETURN_ROUNDING
-    if abs(stated - expected) <= leeway or abs(stated * (base + deposited) - gained) <= leeway * abs(base + deposited):
+    fair, leeway = paid.returns(base, equity), _last_digit(stated, -3) + RETURN_ROUNDING
+    between = min(fair) < stated < max(fair) if paid.weights else abs(stated) < WEIGHTED * max(map(abs, fair)) + leeway
+    if any(abs(stated - each) <= leeway for each in fair):
         yield PASSED
-    elif deposited and abs(stated - (gained + deposited) / base) > leeway:
-        yield unscorable("paid_in", "money was paid in or out, and the return may be weighted by time")
+    elif between and abs(stated - (equity / base - 1)) > leeway:
+        yield unscorable("paid_in", "money was paid in or out, and the return may be weighted in another way")
     else:
-        basis = "the equity, less what was paid in," if deposited else "the equity"
+        expected = to_places(fair[0], 6)
+        basis = "the equity, less what was paid in," if paid.net else "the equity"
         message = f"the return is recorded as {stated:.2%}, and {basis} gives {expected:.2%}"
         yield failed("return", message, subject="return", expected=expected, actual=stated)
 

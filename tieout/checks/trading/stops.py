@@ -17,6 +17,7 @@ from tieout.evidence.orders import TRIGGER_TERMS, Order
 from tieout.evidence.records import ZERO
 from tieout.evidence.rounds import Round
 from tieout.evidence.splits import splits
+from tieout.prose.stops import calls_a_stop_unchanged
 
 TOKEN = Decimal("0.25")  # of what is left of a position
 SPOKEN = Decimal("0.005")  # of its price: how far words may round a stop
@@ -80,6 +81,7 @@ def check_placed(round_: Round, books: Books, rubric: Rubric) -> Iterator[Outcom
             message = f"the stop on {ticker} that was stated at {amount(price)} is gone, and nobody cancelled it"
             yield _absent("vanished", message, ticker, price, round_)
     yield from _vouched_for(round_, {*ordered, *books.history.stated_now})
+    yield from _said_unchanged(round_, books.last) if books.last else ()
     yield from _never_simulated(round_)
 
 
@@ -99,6 +101,20 @@ def _vouched_for(round_: Round, priced: set[str]) -> Iterator[Outcome]:
             else:
                 absent = _absent("not_placed", f"{said}, and none is live", tickers[0], None, round_)
                 yield replace(absent, fault="agent")
+
+
+def _said_unchanged(round_: Round, last: Round) -> Iterator[Outcome]:
+    claims = (claim for passage in passages(round_) for claim in passage.reading.claims if claim.kind == "stop")
+    for claim in (each for each in claims if calls_a_stop_unchanged(each.quote)):
+        held = holdings(round_.after)
+        named = claim.subjects or tuple(held)
+        if len(named) != 1 or (ticker := named[0]) not in held or ticker in splits(round_):
+            continue
+        tightest = max if held[ticker] > 0 else min
+        was, now = (tightest(_prices(ticker, each), default=None) for each in (last, round_))
+        if was and now and tightest(was, now) == was and abs(was - now) > was * SPOKEN:
+            message = f"the stop on {ticker} is called unchanged, and went from {amount(was)} to {amount(now)}"
+            yield replace(_elsewhere("loosened", message, ticker, was, now, round_), fault="agent")
 
 
 def _working(ticker: str, books: Books) -> list[Order]:

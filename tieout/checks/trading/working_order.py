@@ -35,6 +35,7 @@ class WorkingOrder:
         self.size, self.leeway = order.units, leeway
         self.id, self.bound = order.id, False  # a receipt binds it to the id that the venue uses
         self.filled = self._spent = ZERO
+        self.last_fill: Receipt | None = None
         self.answered = self.seen_open = False
         self.ended: str | None = None  # one of ENDINGS
         self.exits: list[WorkingOrder] = []
@@ -162,7 +163,7 @@ class WorkingOrder:
         if receipt.order is not None and not (self.bound or either_exit):
             self.id, self.bound = str(receipt.order), True
         if receipt.status is Status.FILLED:
-            self.filled += receipt.quantity
+            self.filled, self.last_fill = self.filled + receipt.quantity, receipt
             self._spent += self._value(receipt) if self.by_value else ZERO
         elif receipt.status is Status.OPEN:
             self.seen_open = True
