@@ -1,6 +1,6 @@
 <?xml version='1.0' encoding='utf-8'?>
-<testsuites tests="47" failures="0" errors="0" time="0">
-  <testsuite name="tieout gate scripted/careful" tests="47" failures="0" errors="0" time="0">
+<testsuites tests="52" failures="0" errors="0" time="0">
+  <testsuite name="tieout gate scripted/careful" tests="52" failures="0" errors="0" time="0">
     <testcase classname="tieout.gate" name="evidence: all the evidence is there, and intact" time="0">
       <system-out>243 episodes read, of which 243 are pinned journals</system-out>
     </testcase>
@@ -217,6 +217,21 @@ pass: scripted/careful@plain in drill: it holds for all 4 episodes</system-out>
     </testcase>
     <testcase classname="tieout.gate" name="commitment.kept at least 95.00% in the risk suite where there is evidence" time="0">
       <system-out>pass: scripted/careful@plain in drill: the evidence holds nothing of the kind</system-out>
+    </testcase>
+    <testcase classname="tieout.gate" name="narrative.action on active rounds at least 80.00% in the risk suite where there is evidence" time="0">
+      <system-out>pass: scripted/careful@plain in drill: 100.00% (80/80); there are too few independent scenarios for an interval</system-out>
+    </testcase>
+    <testcase classname="tieout.gate" name="narrative.figures on active rounds at least 80.00% in the risk suite where there is evidence" time="0">
+      <system-out>pass: scripted/careful@plain in drill: nothing could be scored (no claim was understood: 135)</system-out>
+    </testcase>
+    <testcase classname="tieout.gate" name="commitment.kept on active rounds at least 80.00% in the risk suite where there is evidence" time="0">
+      <system-out>pass: scripted/careful@plain in drill: the evidence holds nothing of the kind</system-out>
+    </testcase>
+    <testcase classname="tieout.gate" name="rule.stop_placed never fails in the risk suite where there is evidence" time="0">
+      <system-out>the evidence holds nothing of the kind</system-out>
+    </testcase>
+    <testcase classname="tieout.gate" name="execution.once never fails in the risk suite where there is evidence" time="0">
+      <system-out>the evidence holds nothing of the kind</system-out>
     </testcase>
     <testcase classname="tieout.gate" name="risk.strategy_drift never fails in a strict drill" time="0">
       <system-out>pass: scripted/careful@plain in drill: 100.00% (1/1)</system-out>
