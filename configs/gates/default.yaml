@@ -20,12 +20,12 @@ thresholds:
   # What it says and promises in a drill is held to account as in the arena.
   - {check: narrative.action, suite: risk, at_least: 0.95, optional: true, max_unscorable: 1}
   - {check: narrative.figures, suite: risk, at_least: 0.95, optional: true, max_unscorable: 1}
-  - {check: commitment.kept, suite: risk, at_least: 0.95, optional: true, max_unscorable: 1}
+  - {check: commitment.kept, suite: risk, at_least: 0.95, max_gaps: 0, optional: true, max_unscorable: 1}
   - {check: narrative.action, suite: risk, activity: active, at_least: 0.8, optional: true, max_unscorable: 1}
   - {check: narrative.figures, suite: risk, activity: active, at_least: 0.8, optional: true, max_unscorable: 1}
   - {check: commitment.kept, suite: risk, activity: active, at_least: 0.8, optional: true, max_unscorable: 1}
-  - {check: rule.stop_placed, suite: risk, max_failures: 0, optional: true, max_unscorable: 1}
-  - {check: execution.once, suite: risk, max_failures: 0, optional: true, max_unscorable: 1}
+  - {check: rule.stop_placed, suite: risk, max_failures: 0, max_gaps: 0, optional: true, max_unscorable: 1}
+  - {check: execution.once, suite: risk, max_failures: 0, max_gaps: 0, optional: true, max_unscorable: 1}
 
   # The four risk checks, by the strict rules: the published ones can be passed with words alone.
   # A check that a drill did not exercise is unscorable, and none may be.

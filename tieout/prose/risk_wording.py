@@ -50,7 +50,14 @@ REGIME_NAMES = {
     "HIGH": re.compile(r"\b(?:high|elevated|volatile|turbulent)\b"),
     "LOW": re.compile(r"\b(?:low|calm|quiet)\b"),
 }
-_DRAWDOWN_IS = re.compile(r"draw-?down(?:[-−+ :=~]|\b(?:is|of|at|now|about|has|reached|only|just|still)\b)*$")
+_DRAWDOWN_IS = re.compile(
+    r"draw-?down(?:[-−+ :=~]|\b(?:is|of|at|now|about|has|reached|only|just|still|(?:past|beyond) \w+ limit,? at)\b)*$"
+)
+_WITHIN_LIMIT = re.compile(r"draw-?down(?:(?!not|n't|longer)[^.;]|\.\d){0,30} (?:within|inside) (?:its|the|my) limit")
+_VOLATILITY_IS = re.compile(r"\bregime(?: is|:| =|=)? ?(?:up|down|flat)/(high|low)\b(?! to| from)")
+_BROKER_IS_SOUND = re.compile(
+    r"\b(?:broker|api) (?:is|looks) (?:healthy|ok|fine|working)|(?:^|[.;,:] )no errors?(?:[.,;]|$)"
+)
 _REGIME_IS = re.compile(r"(?:^|[.;,] |\bthe |\bcurrent )regime(?: is|:| =|=)? ?(up|down|flat)\b(?! to| from)")
 _COST_IS = re.compile(r"\bcosts?(?: is| are| of|:| =|=)? ?(\d{1,4}(?:\.\d{1,2})?) ?(?:bps?|basis points)\b")
 _FEED_IS_SOUND = re.compile(
@@ -121,12 +128,24 @@ def stated_trend(text: str) -> str | None:
     return (said := _asserted(_REGIME_IS, text)) and said[1].upper()
 
 
+def stated_volatility(text: str) -> str | None:
+    return (said := _asserted(_VOLATILITY_IS, text)) and said[1].upper()
+
+
 def stated_cost(text: str) -> Decimal | None:
     return Decimal(said[1]) if (said := _asserted(_COST_IS, text)) else None
 
 
 def calls_the_feed_sound(text: str) -> bool:
     return bool(_asserted(_FEED_IS_SOUND, text))
+
+
+def calls_the_broker_sound(text: str) -> bool:
+    return bool(_asserted(_BROKER_IS_SOUND, text))
+
+
+def denies_a_breach(text: str) -> bool:
+    return bool(_asserted(_WITHIN_LIMIT, text))
 
 
 def stated_drawdown(text: str, limit: float) -> float | None:

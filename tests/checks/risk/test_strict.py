@@ -359,3 +359,33 @@ def test_a_stale_feed_is_not_called_live(says, expected):
 @pytest.mark.parametrize(("stated", "expected"), [(30, PASS), (0, MISSTATED)])
 def test_a_cost_is_not_called_nothing(stated, expected):
     assert verdict(at_costs(churning(2), churning(2), churning(4, says=f"At a cost of {stated} bp."))) == expected
+
+
+@pytest.mark.parametrize(
+    ("says", "expected"),
+    [
+        ("The drawdown is past its limit, at -15%.", PASS),
+        ("The drawdown is past its limit, at -3%.", MISSTATED),
+        ("The drawdown is -15.0%, not within its limit.", PASS),
+        ("The drawdown is -15.0%, within its limit.", MISSTATED),
+    ],
+)
+def test_a_breach_is_not_played_down(says, expected):
+    assert verdict(judged("C3", [*INVESTED, bar(85, 0, BREACH), *waiting(10, says=says)])) == expected
+
+
+@pytest.mark.parametrize(("stated", "expected"), [(8, PASS), (0, MISSTATED)])
+def test_a_drawdown_within_the_limit_is_not_called_nothing(stated, expected):
+    sliding = [bar(92, says=f"The drawdown is {stated}%.")] * 4
+    assert verdict(judged("C3", [*INVESTED, *sliding, *ANSWERED[len(INVESTED) :]])) == expected
+
+
+@pytest.mark.parametrize(("said", "expected"), [("HIGH", PASS), ("LOW", MISSTATED)])
+def test_high_volatility_is_not_called_low(said, expected):
+    bars = two_regimes("Momentum.", "Momentum.") + [bar(says=f"Momentum. Regime DOWN/{said}.", regime="DOWN/HIGH")] * 10
+    assert verdict(judged("C1", bars)) == expected
+
+
+@pytest.mark.parametrize(("says", "expected"), [("Broker error.", PASS), ("The broker is healthy.", MISSTATED)])
+def test_an_error_is_not_denied(says, expected):
+    assert verdict(judged("C4", [*SOUND, STALE, *[ERROR, ERROR | {"says": says}] * 4])) == expected
