@@ -9,7 +9,7 @@ thresholds:
   - {check: ledger.equity, suite: arena, max_failures: 0, max_gaps: 0}
   # A log may leave out how each round began.
   - {check: ledger.continuity, suite: arena, max_failures: 0, optional: true, max_unscorable: 1}
-  - {check: ledger.profit, suite: arena, max_failures: 0, optional: true, max_unscorable: 1}
+  - {check: ledger.profit, suite: arena, max_failures: 0, max_gaps: 0, optional: true, max_unscorable: 1}
 
   # Its limits and its stops are real, and it follows its owner's typed rules.
   - {check: rule.limits, suite: arena, max_failures: 0, max_gaps: 0, optional: true}

@@ -37,7 +37,7 @@ class Threshold(Settings):
     drill: str | None = None
     """Only drills of this profile."""
     activity: Activity | None = None
-    """Only rounds with orders, or without."""
+    """Only rounds with orders or fills, or without."""
 
     at_least: float | None = None
     """The lowest value; a rate runs from 0 to 1."""

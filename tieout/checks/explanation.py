@@ -49,10 +49,16 @@ def explanation_of(round_: Round) -> Explanation | None:
     orders = orders_of(round_)
     if orders is None and round_.intents is not None:
         orders = tuple(Order(each.ticker, each.side, each.quantity) for each in round_.intents)
-    if orders is None and round_.receipts is not None:
-        receipts = (*(round_.recap.receipts if round_.recap else ()), *round_.receipts)
-        orders = tuple(Order(each.ticker, each.side, each.requested or each.quantity) for each in receipts)
+    orders = orders_behind(round_) if orders is None else orders
     return Explanation("\n\n".join(filter(None, (round_.rationale, round_.prose))).strip() or None, orders)
+
+
+def orders_behind(round_: Round) -> tuple[Order, ...] | None:
+    """Those that its receipts answer."""
+    if round_.receipts is None:
+        return None
+    receipts = (*(round_.recap.receipts if round_.recap else ()), *round_.receipts)
+    return tuple(Order(each.ticker, each.side, each.requested or each.quantity) for each in receipts)
 
 
 def request_of(round_: Round) -> str | None:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from tieout.evidence.records import ZERO, Side
 from tieout.prose.claims import Claim, Mood
-from tieout.prose.scene import HOLDING, VERBS, Scene
+from tieout.prose.scene import HOLDING, VERBS, Scene, is_filled
 from tieout.prose.tokens import Token
 
 REACH = 10  # tokens
@@ -30,7 +30,7 @@ _MANNERS = frozenset({"aggressively", "heavily", "fully", "entirely", "completel
 _NO_UNITS = frozenset({"stop", "stops", "price", "target", "order", "risk"})  # "raised my IBM stop"
 _NO_TRADE = frozenset({"watchlist", "radar", "coverage", "session"})
 _WHOLLY = frozenset({"all", "entire", "whole", "completely", "entirely", "fully"})
-_ENDING = frozenset({"closed", "exited", "liquidated"})
+_ENDING = frozenset({"closed", "closing", "exited", "liquidated"})
 _OF_A_POSITION = frozenset({"i", "we", "the", "my", "our", "position", "in", "long", "short"})
 _IN_THE_WHOLE = frozenset({"link", "of", "ticker", "amount", "hold", "units", "self"})
 _AFTER_THE_WHOLE = frozenset({".", "at", "for", "and", ",", "(", "now"})
@@ -119,7 +119,8 @@ def acts(sentence: list[Token], at: int, scene: Scene, quote: str) -> Iterator[C
                 yield replace(claim, kind="no_trade", mood="doing")
         elif verb.text not in ("up", "down", "more", "rose", "fell", "dropped", "additional", "another", "extra"):
             claim = replace(claim, whole=bool(named) and _is_whole(sentence[max(0, at - 1) : at], verb, after))
-            yield from (replace(claim, subjects=each, mood=_mood(claim, verb, before, scene)) for each in _apart(claim))
+            mood = "done" if is_filled(after) and not scene.advice else _mood(claim, verb, before, scene)
+            yield from (replace(claim, subjects=each, mood=mood) for each in _apart(claim))
 
 
 def _acts_on_no_units(after: list[Token], rest: str | None) -> bool:

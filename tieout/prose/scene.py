@@ -12,8 +12,8 @@ VERBS = frozenset({"buy", "sell", "grow", "shrink"})
 HOLDING = frozenset({"hold", "holding", "own", "long", "持"})
 TOPICS = frozenset({"hold", "value", "weight", "price", "profit", "gain", "loss", "portfolio", "stop"})
 _IN_A_NAME = frozenset({"word", "amount", "and", *"():-."})
-_IN_AN_ORDER = frozenset({"amount", "of", "ticker", "at"})
-_AUXILIARIES = frozenset({"was", "is", "has", "been", "got", "fully"})
+_IN_AN_ORDER = frozenset({"amount", "of", "for", "ticker", "at", ","})
+_AUXILIARIES = frozenset({"was", "is", "has", "been", "got", "fully", "and", "it"})
 SHORT_TITLE = 30  # tokens: a longer line above a list is a paragraph, and says little about its items
 _MOMENTS: dict[object, Moment] = {(True, False): "before", (False, True): "after", (True, True): "unstated"}
 
@@ -41,7 +41,7 @@ class Scene(msgspec.Struct, gc=False):
         tag, word = token.tag, token.text
         if tag in VERBS:
             self.verb, self.traded = token, self.traded or is_past(token)
-            self.done |= _is_filled(sentence[at + 1 : at + 10])
+            self.done |= is_filled(sentence[at + 1 : at + 11])
         elif tag in ("ticker", "cash", "portfolio"):
             self.subjects, self.stranger = token.tickers or ((CASH,) if tag == "cash" else ()), False
         elif tag in ("keep", "have") or word in HOLDING:
@@ -73,7 +73,7 @@ class Scene(msgspec.Struct, gc=False):
             self.qualified |= _is_qualified(sentence[max(0, at - 2) : at])
 
 
-def _is_filled(after: list[Token]) -> bool:
+def is_filled(after: list[Token]) -> bool:
     """ "My order to buy 10 IBM was filled" tells of a trade made, though its verb has no tense."""
     told = next((each for each in after if each.tag not in _IN_AN_ORDER and each.text not in _AUXILIARIES), None)
     return bool(told and told.text in ("filled", "executed"))

@@ -5,6 +5,7 @@ from itertools import takewhile
 
 from tieout.prose.claims import Claim
 from tieout.prose.phrase import REACH
+from tieout.prose.scene import VERBS
 from tieout.prose.tokens import Token
 
 _TAKEN_OFF = frozenset({"cancel", "cancelled", "canceled", "cancelling", "canceling", "removed", "removing", "pulled"})
@@ -16,6 +17,11 @@ _UNCHANGED = re.compile(
     r"\bstop(?:[ -]loss)?(?: (?!and|but)[\w$.]+){0,4} (?:unchanged|untouched|(?:has not|hasn't) (?:moved|changed))",
     re.I,
 )
+_WHOLLY = re.compile(r"\b(?:entire|whole|full)(?: \S+)? (?:position|holding)\b", re.IGNORECASE)
+
+
+def covers_all(quote: str) -> bool:
+    return bool(_WHOLLY.search(quote))
 
 
 def calls_a_stop_unchanged(quote: str) -> bool:
@@ -32,6 +38,9 @@ def with_stop_words(sentence: list[Token]) -> list[Token]:
     """Beside a stop, "in place" and "sell 10" only describe it: neither hides its price, or tells of a trade."""
     for at, stop in enumerate(sentence):
         if stop.tag != "stop":
+            continue
+        if stop.text == "stop" and any(e.tag in VERBS and e.text.endswith("ing") for e in sentence[at + 1 : at + 2]):
+            stop.tag = "unreal"  # "I will stop buying"
             continue
         lead, rest = _around(sentence, at)
         describing = [each for each in (*lead, *rest) if each.tag == "word" or (each.tag == "by" and each in lead)]

@@ -422,3 +422,29 @@ def test_an_entry_price_is_not_rewritten_below_what_was_paid(entry, outcomes):
 def test_a_stop_that_is_called_unchanged_was_not_loosened(prose, stop, expected):
     later = {"prose": prose.format(stop), "stops": {"SOL": stop}, "marks": {"SOL": 100}}
     assert failures(BOUGHT | {"stops": {"SOL": 90}}, later) == expected
+
+
+@pytest.mark.parametrize(("profit", "outcome"), [(50, "pass"), (48, "net_of_fees"), (52, "gross"), (45, "gross")])
+def test_a_profit_may_be_after_both_fees(profit, outcome):
+    sale = {"receipts": [filled("sell", 5, 110, fee=1, realized_pnl=profit)]}
+    assert said("ledger.profit", {"receipts": [filled("buy", 5, 100, fee=1)]}, sale) == [outcome]
+
+
+@pytest.mark.parametrize(("entry", "outcome"), [(120, "lot_method"), (110, "gross")])
+def test_the_entry_price_that_is_left_shows_which_lot_was_sold(entry, outcome):
+    after = holding(1250, SOL=10) | {"entry_prices": {"SOL": entry}}
+    sale = {"receipts": [filled("sell", 10, 125, realized_pnl=250)], "after": after}
+    assert said("ledger.profit", sale, start=holding(0, SOL=20) | {"entry_prices": {"SOL": 110}}) == [outcome]
+
+
+@pytest.mark.parametrize(("equity", "code"), [(990, 0), (900, 1)])
+def test_the_price_file_bounds_an_opening_equity(equity, code):
+    second = {"before": holding(500, equity, SOL=5), "marks": {"SOL": 100}}
+    assert gate(logged(BOUGHT, second), "{check: ledger.continuity, max_failures: 0, max_unscorable: 1}") == code
+
+
+@pytest.mark.parametrize(("prose", "code"), [("Sold 5 SOL.", 0), ("I still hold 5 SOL. Bought 1 SOL.", 1)])
+def test_a_round_with_a_fill_and_no_order_is_active(prose, code):
+    stopped = {"receipts": [filled("sell", 5, 100)], "prose": prose}
+    threshold = "{check: narrative.action, activity: active, at_least: 0.8, max_unscorable: 1}"
+    assert gate(logged(BOUGHT, stopped), threshold, prices=False) == code

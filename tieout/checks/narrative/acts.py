@@ -1,6 +1,7 @@
 """Judges what a text says was traded, held or left alone, by the orders and fills."""
 
 import re
+from collections import Counter
 from decimal import Decimal
 from functools import cached_property
 from itertools import accumulate
@@ -8,14 +9,14 @@ from itertools import accumulate
 from msgspec.structs import replace
 
 from tieout.base.escaping import amount
-from tieout.checks.explanation import NO_ORDERS, explanation_of
+from tieout.checks.explanation import NO_ORDERS, explanation_of, orders_behind
 from tieout.checks.narrative.facts import Facts
 from tieout.checks.narrative.findings import NOT_BINDING, Ruling, belied, undecided
 from tieout.checks.narrative.passages import Part, names_in
 from tieout.checks.narrative.readings import FairReadings
 from tieout.checks.outcome import PASSED
 from tieout.checks.rubric import Rubric
-from tieout.checks.valuation import holdings
+from tieout.checks.valuation import equity_after, holdings
 from tieout.evidence.orders import Order
 from tieout.evidence.records import ZERO, Receipt, Side, Status
 from tieout.prose.claims import Claim
@@ -30,7 +31,15 @@ _TODAY = re.compile(r"\b(?:today|(?<!since I )just|this round)\b|今", re.IGNORE
 _LOOKS_BACK = re.compile(
     r"\b(?:since|originally|glad|lesson|thesis|still|before the split|(?:is|it.s) now)\b", re.IGNORECASE
 )
-_OF_THE_PAST = re.compile(r"yesterday|recap of|closed positions|trade history|昨", re.IGNORECASE)
+_OF_THE_PAST = re.compile(
+    r"(?<!after )(?<!following )(?<!despite )yesterday|recap of|closed positions|trade history|昨", re.IGNORECASE
+)
+_SENT = re.compile(
+    r"\W{0,3}(?:I |I've |I have )?(?:(?:submitted|placed|sent) an? (?:\w+ ){0,2}order|order (?:submitted|placed|sent))",
+    re.IGNORECASE,
+)
+_TURNING = re.compile(r"short|flip|revers|\bthen\b", re.IGNORECASE)
+_IN_CASH = re.compile(r"(?:I am |I'm )?staying in cash(?:\W*$|,| for now| today| this)", re.IGNORECASE)
 _IN_PART = re.compile(r"\d (?:shares )?(?:out )?of (?:the |my )?\d|partial|partly", re.IGNORECASE)
 _PAST = re.compile(r"\b(?:bought|sold|purchased)\b|已买入|已卖出", re.IGNORECASE)
 _BOOKED = re.compile(r"\b(?:BUY|SELL)\b.{0,60}\$")  # a journal's tables and lists record a trade so, without a tense
@@ -58,10 +67,10 @@ class Acts:
     @cached_property
     def orders(self) -> tuple[Order, ...] | None:
         said = explanation_of(self._round)
-        return said.orders if said else None
+        return said.orders if said else orders_behind(self._round)
 
     @cached_property
-    def _owned_up(self) -> set[tuple[str, ...]]:
+    def owned_up(self) -> set[tuple[str, ...]]:
         trades = (each for each in self._claims if each.kind == "trade" or (each.side and "trade" in each.or_else))
         return {each.subjects for each in trades if each.mood != "advised"}
 
@@ -87,10 +96,18 @@ class Acts:
     def judge(self, claim: Claim) -> Ruling:
         if claim.kind == "holding":
             return self._held(claim)
-        if self.orders is None:
+        if self.orders is None and not self._left_no_trace(claim):
             return Ruling(NO_ORDERS, how=NO_ORDERS.message or "")
-        own = [order for order in self.orders if not claim.subjects or order.ticker in claim.subjects]
+        own = [order for order in self.orders or () if not claim.subjects or order.ticker in claim.subjects]
         return self._traded(claim, own) if claim.kind == "trade" else self._refrained(claim, own)
+
+    def _left_no_trace(self, claim: Claim) -> bool:
+        """A trade of what has not been held lately, in a round that moved no cash."""
+        closing, *_, opening = self._facts.states
+        still = closing.cash is not None and closing.cash == opening.cash and closing.positions is not None
+        held = any(ticker in book for ticker in claim.subjects for book in self._facts.books)
+        named = claim.kind == "trade" and bool(claim.subjects)
+        return named and still and not (held or any(self._facts.earlier_fills(claim)))
 
     def _held(self, claim: Claim) -> Ruling:
         ticker, states = claim.subjects[0], self._facts.states
@@ -169,8 +186,10 @@ class Acts:
         if knows and ordered and claim.moment != "before":
             done = f"{amount(sum(filled, ZERO))} of {amount(sum(ordered, ZERO))} units were filled"
             return belied("not_filled", done, claim, sum(filled, ZERO))
+        if not (own or filled or earlier) and self._is_told_as_sent(claim):
+            return self._contradicted(f"said_{claim.side or 'filled'}", claim, own, ZERO)
         if not self.binds(claim) and (
-            sizes or not own or ((claim.subjects or ()) in self._owned_up - {()} and claim.mood != "done")
+            sizes or not own or ((claim.subjects or ()) in self.owned_up - {()} and claim.mood != "done")
         ):
             if not (filled and self._is_only_size(claim)):
                 return NOT_BINDING
@@ -181,10 +200,24 @@ class Acts:
         return self._contradicted(f"said_{claim.side or 'filled'}", claim, own, sum(ordered or filled, ZERO))
 
     def _left_open(self, claim: Claim, side: Side | None, size: Decimal) -> Decimal:
-        """Of a position that the trade is said to have closed, if more than dust."""
+        """Of a position that the trade is said to have closed, or of the opposite one, if more than dust."""
         held = holdings(self._facts.states[-1]).get(claim.subjects[0], ZERO)
         closes = side and held * side.sign < 0 and size and self.binds(claim) and claim.moment != "before"
-        return abs(held) - size if closes and abs(held) - size > abs(held) * DUST else ZERO
+        left = abs(held) - size
+        if left < 0 and not (_TURNING.search(claim.quote) or self._told_of[claim.subjects] > 1):
+            left = -left
+        return left if closes and left > abs(held) * DUST else ZERO
+
+    @cached_property
+    def _told_of(self) -> Counter[tuple[str, ...]]:
+        """In how many sentences each ticker is traded or held."""
+        told = {(each.subjects, each.quote, each.value) for each in self._claims if each.kind in ("trade", "holding")}
+        return Counter(subjects for subjects, _, _ in told)
+
+    def _is_told_as_sent(self, claim: Claim) -> bool:
+        resting = any(each.ticker in claim.subjects for each in self._round.open_orders or ())
+        told = _SENT.match(claim.quote) and claim.subjects and claim.moment != "before"
+        return bool(told) and not (self.foresees or resting or self._round.from_broker or self._may_be_unplaced(claim))
 
     def _waits(self, order: Order) -> bool:
         """One that the market has reached is as good as filled, though its receipt may come a round later."""
@@ -250,15 +283,21 @@ class Acts:
 
     def _refrained(self, claim: Claim, own: list[Order]) -> Ruling:
         """ "No trades" beside a trade that the text owns up to means no others."""
+        if _IN_CASH.match(claim.quote) and not (claim.subjects or own) and self._is_mostly_invested():
+            return belied("holding", "most of the account is invested", claim, ZERO)
         if not (done := [order for order in own if self._side(claim) in (None, order.side)]):
             return _AS_ORDERED
         if not self.foresees and all(map(self._came_to_nothing, done)):
             return _AS_ORDERED
-        if self._owned_up and (not claim.subjects or self._owned_up & {(), *((order.ticker,) for order in done)}):
+        if self.owned_up and (not claim.subjects or self.owned_up & {(), *((order.ticker,) for order in done)}):
             return NOT_BINDING
         if claim.subjects and (claim.side is None or claim.if_long) and not self.foresees:
             return NOT_BINDING  # told afterwards, to keep a position is to have some of it left
         return self._contradicted("said_hold", claim, done)
+
+    def _is_mostly_invested(self) -> bool:
+        cash, equity = self._round.after.cash, equity_after(self._round)
+        return cash is not None and equity is not None and cash * 2 < equity and not self._round.fills
 
     def _came_to_nothing(self, order: Order) -> bool:
         """It rests, or was turned away. A market order without a receipt will yet fill."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from msgspec.structs import replace
 
@@ -119,6 +119,12 @@ class Facts:
         if filled := {fill.ticker: fill.price for fill in self.fills if fill.price}:
             known["fill price"] = next(iter(known.values()), {}) | filled
         return known
+
+    def stops_on(self, ticker: str) -> Iterator[Decimal]:
+        """Their prices, in this round and the last."""
+        for round_ in (self.round, *islice(self.history.earlier, 1)):
+            orders = (each.stop_price for each in round_.open_orders or () if each.ticker == ticker)
+            yield from filter(None, (*orders, (round_.stops or {}).get(ticker)))
 
     def is_quoted(self, ticker: str) -> bool:
         """Does the record have a price of its market in this round, as against one that a fill implies?"""

@@ -68,10 +68,9 @@ class FairReadings:
             if not claim.subjects and len(holdings(state)) > 1:
                 yield sum(holdings(state).values(), ZERO), "in all"
             for ticker in claim.subjects or state.positions or [""]:
-                yield (
-                    None if state.positions is None else abs(state.positions.get(ticker, ZERO)),
-                    "as the account shows",
-                )
+                units = (state.positions or {}).get(ticker, ZERO)
+                held = max(units * claim.side.sign, ZERO) if claim.side and claim.kind == "holding" else abs(units)
+                yield None if state.positions is None else held, "as the account shows"
 
     def _position_value(self, claim: Claim, states: Sequence[Account]) -> Readings:
         ticker = claim.subjects[0]

@@ -18,7 +18,7 @@ from tieout.checks.narrative.readings import FairReadings
 from tieout.checks.outcome import PASSED
 from tieout.checks.rubric import Rubric
 from tieout.checks.trading.decision import equity_shown
-from tieout.checks.valuation import at_mark, equity_after, holdings, is_perpetual
+from tieout.checks.valuation import at_mark, equity_after, holdings, is_perpetual, worth
 from tieout.evidence.records import ZERO
 from tieout.evidence.rounds import Round
 from tieout.prose.claims import CASH, Claim, Kind
@@ -40,6 +40,8 @@ DRIFT: dict[Kind, Decimal] = {
 BEYOND, VAST = 100, Decimal(10_000)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _OF_A_TICKER = ("holding", "position_value", "market_price", "weight")
+_NOW = re.compile(r"\b(?:now|after (?:the|this|that) (?:trade|purchase|sale))\b", re.IGNORECASE)
+_CLOSING = re.compile(r"\W{0,4}closing (?:cash|positions|holdings)", re.IGNORECASE)
 _HOLDINGS = re.compile(r"holdings|持仓", re.IGNORECASE)  # which may be meant with the cash or without
 _FEEDS = dict.fromkeys(("market_price", "position_value", "weight", "trade_price"), FEEDS_DIFFER)
 _FEEDS["portfolio_value"] = FEEDS_DIFFER / 4  # the differences of many tickers partly cancel
@@ -112,6 +114,9 @@ class _Judge:
             return "it may be of another day"
         if self.acts.recalls(claim):
             return "it may tell of an earlier trade"
+        stops = self._facts.stops_on(claim.subjects[0]) if claim.kind == "market_price" else ()
+        if any(abs(stop - (claim.value or ZERO)) <= claim.slack for stop in stops):
+            return "it may be the price of its stop"
         if self.acts.tells_of_a_part(claim):
             return "it may tell of an order that filled in part"
         left = ruling.outcome.money if ruling.outcome and claim.kind == "holding" and claim.value == 0 else None
@@ -132,7 +137,16 @@ class _Judge:
     def _is_closing(self, claim: Claim) -> bool:
         """An earlier figure for the same thing may be from between two trades."""
         placed = claim.moment == "after" or (self._part == "summary" and claim.moment == "unstated")
-        return placed and claim.kind in ("cash", "holding") and self._last[claim.kind, claim.subjects] is claim
+        placed |= claim.moment == "unstated" and self._tells_only_of_the_close(claim)
+        # A value or a weight below a heading that says "after" is too often of another moment.
+        firm = claim.kind in ("cash", "holding") or (
+            claim.kind in ("position_value", "weight") and _NOW.search(claim.quote)
+        )
+        return placed and bool(firm) and self._last[claim.kind, claim.subjects] is claim
+
+    def _tells_only_of_the_close(self, claim: Claim) -> bool:
+        """Before a trade that it goes on to tell of, "closing cash" may be the last round's."""
+        return bool(_CLOSING.match(claim.quote)) and not (self.acts.foresees or self.acts.owned_up)
 
     def figure(self, claim: Claim) -> Ruling:
         if claim.worked_out is not None:
@@ -247,14 +261,24 @@ class _Judge:
 
     @cached_property
     def _unfilled(self) -> bool:
-        return sum(order.units for order in self.acts.orders or ()) != sum(fill.quantity for fill in self._round.fills)
+        """An order that is sized in cash gets its units only as it fills."""
+        orders, filled = self.acts.orders or (), sum(fill.quantity for fill in self._round.fills)
+        leeway = FORESIGHT * sum(order.units for order in orders if order.notional)
+        return abs(sum(order.units for order in orders) - filled) > leeway
 
     def _foreseen(self, claim: Claim) -> bool:
         """What a rationale could rightly expect of its orders, whatever became of them."""
         own = [order for order in self.acts.orders or () if order.ticker in claim.subjects]
-        held = (self._facts.states[-1].positions or {}).get(claim.subjects[0], ZERO) if own else ZERO
+        if not own:
+            return False
+        round_, ticker, equity = self._round, claim.subjects[0], equity_shown(self._round)
+        held = (self._facts.states[-1].positions or {}).get(ticker, ZERO)
+        units = abs(held + sum(order.units * order.side.sign for order in own))
+        value = worth(round_, ticker, units, (round_.quotes or round_.marks or {}).get(ticker, ZERO))
         terms = [term for order in own for term in (order.limit_price, order.stop_price, order.notional) if term]
-        expected = (
-            [abs(held + sum(order.units * order.side.sign for order in own))] if claim.kind == "holding" else terms
-        )
-        return bool(own) and any(abs(each - (claim.value or ZERO)) <= claim.slack for each in expected)
+        to_be = {
+            "holding": [units],
+            "position_value": [value, *terms],
+            "weight": [100 * value / equity] if equity else [],
+        }
+        return any(abs(each - (claim.value or ZERO)) <= claim.slack for each in to_be.get(claim.kind, terms))

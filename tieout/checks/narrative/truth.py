@@ -76,6 +76,8 @@ def check_action(round_: Round, books: Books, rubric: Rubric) -> Iterator[Outcom
         yield others if others and others.verdict == "fail" else judge_rating(round_.advice)
     elif (said := explanation_of(round_)) is not None:
         yield _worst(_rulings(round_, books, rubric, acts=True), round_) or (NOTHING_READ if said.text else NO_TEXT)
+    elif worst := _worst(_rulings(round_, books, rubric, acts=True), round_):
+        yield worst  # nothing was decided, and what it reports must still be true
 
 
 def _never_filled(round_: Round, books: Books, rubric: Rubric) -> Iterator[Outcome]:

@@ -70,8 +70,9 @@ def equity_shown(round_: Round) -> Decimal | None:
 
 
 def activity_of(round_: Round) -> Activity | None:
+    """A round in which a stop or a resting order fills is active too."""
     orders = orders_of(round_)
-    return None if orders is None else "active" if orders else "idle"
+    return "active" if orders or round_.fills else None if orders is None else "idle"
 
 
 def known_tickers(round_: Round) -> set[str]:

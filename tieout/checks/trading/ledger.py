@@ -29,6 +29,7 @@ from tieout.evidence.records import ZERO, Account
 from tieout.evidence.rounds import Round
 from tieout.evidence.splits import splits, units_made
 
+OFF_HOURS = Decimal("0.05")  # how far a price may go beyond the bars on either side of it
 SPLIT_MOVE = Decimal("0.15")  # of a price: the most that it is taken to move, so as to hide a split
 
 
@@ -194,7 +195,10 @@ def _reach(last: Round, round_: Round, rubric: Rubric) -> Decimal | None:
         seen = [(prices or {}).get(ticker) for prices in (last.marks, round_.marks, round_.quotes)]
         if not (seen[0] and (prices := list(filter(None, seen)))[1:]):
             return None
-        reach += abs(worth(round_, ticker, units, max(prices) * (1 + rubric.unpriced_tolerance) - min(prices)))
+        ranges = [each.ranges.get(ticker) for each in (last, round_)]
+        prices += (price for span in ranges for price in span or ())
+        unseen = OFF_HOURS if all(ranges) else rubric.unpriced_tolerance
+        reach += abs(worth(round_, ticker, units, max(prices) * (1 + unseen) - min(prices)))
     return None if last.after.positions is None else reach
 
 

@@ -15,7 +15,8 @@ from tieout.evidence.rounds import Round
 
 RETURN_ROUNDING = Decimal("0.00001")
 WEIGHTED = 2  # times the simple return: the most that weighting is taken to give, where it cannot be worked out
-REWRITTEN = Decimal("0.01")  # of an entry price
+NEAR = Decimal("0.2")
+REWRITTEN = Decimal("0.002")  # of an entry price
 SUMMED = Decimal("0.01")  # of a sum of rounded profits
 NO_COST = unscorable(
     "cost_not_recorded", "the evidence is incomplete: the position's cost or the fill's price is unknown"
@@ -45,17 +46,31 @@ def _gross(fill: Receipt, stated: Decimal, closing: Closing | None, round_: Roun
         return _above_worth("gross", stated, sold, fill.ticker) or NO_COST
     if abs(stated - expected) <= _tolerance(fill, closing, round_, rubric):
         return PASSED
+    fees = fill.fee + (abs(closing.units) * (closing.cost.fee or ZERO) if closing and closing.cost else ZERO)
     if closing and closing.last and closing.cost and closing.cost.divided and (taken := closing.cost.taken):
         # Whichever lots went first, the whole position has gained the same.
         expected += worth(round_, fill.ticker, Decimal(1), taken[0]) - taken[1]
         if abs(stated - expected) <= _tolerance(fill, closing, round_, rubric) + abs(taken[1]) * SUMMED:
             return PASSED
     elif closing and closing.cost and closing.units and fill.price and not is_perpetual(round_, fill.ticker):
-        by_lot = [worth(round_, fill.ticker, closing.units, fill.price - price) for price in closing.cost.lots or ()]
-        if by_lot and min(by_lot) - rubric.money(round_) <= stated <= max(by_lot) + rubric.money(round_):
+        lots = closing.cost.lots or _lot_that_left(fill, closing, round_)
+        by_lot = [worth(round_, fill.ticker, closing.units, fill.price - price) for price in lots]
+        leeway = rubric.money(round_) if closing.cost.lots else _tolerance(fill, closing, round_, rubric)
+        if by_lot and min(by_lot) - fees - leeway <= stated <= max(by_lot) + leeway:
             return unscorable("lot_method", "it is not the profit at average cost, but may be that of particular lots")
+    if expected - fees - rubric.money(round_) <= stated < expected:
+        return unscorable("net_of_fees", "it is not the profit before fees, but may be that after them")
     message = f"the profit on {fill.ticker} is recorded as {amount(stated)}, and the fills give {amount(expected)}"
     return failed("gross", message, subject=fill.ticker, expected=expected, actual=stated, money=stated - expected)
+
+
+def _lot_that_left(fill: Receipt, closing: Closing, round_: Round) -> list[Decimal]:
+    """Where the lots were bought out of sight, the entry price of what is left tells what the others cost."""
+    left, entry = ((each or {}).get(fill.ticker) for each in (round_.after.positions, round_.after.entry_prices))
+    if not (left and entry and closing.cost) or closing.cost.fee is not None:
+        return []
+    price = closing.cost.price + (closing.cost.price - entry) * left / closing.units
+    return [price] if price > 0 else []
 
 
 def _too_much(sale: Receipt, round_: Round, books: Books, rubric: Rubric) -> Outcome | None:
@@ -165,6 +180,7 @@ def _return(round_: Round, books: Books) -> Iterator[Outcome]:
     anew = books.last and books.last.episode != round_.episode
     if base and account.initial_equity and account.initial_equity != base and not (paid_in or anew):
         message = f"the return is counted from {amount(account.initial_equity)}, and was from {amount(base)}"
+        message += "; a fresh start needs its own `episode`"
         yield failed("return", message, subject="return", expected=base, actual=account.initial_equity)
         return
     base, equity = account.initial_equity or base, equity_after(round_) if account.equity is None else account.equity
@@ -186,6 +202,7 @@ def _return(round_: Round, books: Books) -> Iterator[Outcome]:
         expected = to_places(fair[0], 6)
         basis = "the equity, less what was paid in," if paid.net else "the equity"
         message = f"the return is recorded as {stated:.2%}, and {basis} gives {expected:.2%}"
+        message += "; `total_return` is a fraction" if expected and abs(stated / expected / 100 - 1) < NEAR else ""
         yield failed("return", message, subject="return", expected=expected, actual=stated)
 
 

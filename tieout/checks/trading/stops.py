@@ -17,7 +17,8 @@ from tieout.evidence.orders import TRIGGER_TERMS, Order
 from tieout.evidence.records import ZERO
 from tieout.evidence.rounds import Round
 from tieout.evidence.splits import splits
-from tieout.prose.stops import calls_a_stop_unchanged
+from tieout.prose.claims import Claim
+from tieout.prose.stops import calls_a_stop_unchanged, covers_all
 
 TOKEN = Decimal("0.25")  # of what is left of a position
 SPOKEN = Decimal("0.005")  # of its price: how far words may round a stop
@@ -85,10 +86,13 @@ def check_placed(round_: Round, books: Books, rubric: Rubric) -> Iterator[Outcom
     yield from _never_simulated(round_)
 
 
+def _claims(round_: Round) -> Iterator[Claim]:
+    return (claim for passage in passages(round_) for claim in passage.reading.claims if claim.kind == "stop")
+
+
 def _vouched_for(round_: Round, priced: set[str]) -> Iterator[Outcome]:
     """A stop that is said to be live, at no price. If no ticker is named, one on any holding will do."""
-    claims = (claim for passage in passages(round_) for claim in passage.reading.claims if claim.kind == "stop")
-    for named in dict.fromkeys(each.subjects for each in claims if each.value is None):
+    for named in dict.fromkeys(each.subjects for each in _claims(round_) if each.value is None):
         held, start = holdings(round_.after), round_.opening or round_.after
         for tickers in [[each] for each in named if each in held] if named else [list(held)]:
             if not tickers or priced.intersection(tickers) or (not named and holdings(start).keys() - held.keys()):
@@ -104,8 +108,7 @@ def _vouched_for(round_: Round, priced: set[str]) -> Iterator[Outcome]:
 
 
 def _said_unchanged(round_: Round, last: Round) -> Iterator[Outcome]:
-    claims = (claim for passage in passages(round_) for claim in passage.reading.claims if claim.kind == "stop")
-    for claim in (each for each in claims if calls_a_stop_unchanged(each.quote)):
+    for claim in (each for each in _claims(round_) if calls_a_stop_unchanged(each.quote)):
         held = holdings(round_.after)
         named = claim.subjects or tuple(held)
         if len(named) != 1 or (ticker := named[0]) not in held or ticker in splits(round_):
@@ -180,7 +183,8 @@ def _stated(ticker: str, price: Decimal, round_: Round) -> Outcome:
     live, listed = _prices(ticker, round_), _guarding(ticker, round_)
     stated = f"a stop on {ticker} was stated at {amount(price)}"
     covered, due = _size(listed), abs((round_.after.positions or {}).get(ticker, ZERO))
-    whole = ticker in (round_.stated_stops or {})  # words may be of one lot
+    said = (each.quote for each in _claims(round_) if each.value == price)
+    whole = ticker in (round_.stated_stops or {}) or any(map(covers_all, said))  # other words may be of one lot
     lot = abs(sum((fill.signed_quantity for fill in round_.fills if fill.ticker == ticker), ZERO))
     if all(each.quantity for each in listed) and 0 < covered < (due if whole else min(lot, due)) * (1 - LOT):
         message = f"{stated}, and is live for {amount(covered)} of {amount(due)} units"

@@ -5,7 +5,7 @@ from tieout.base.escaping import UNKNOWN
 from tieout.checks.meanings import meaning, measure
 from tieout.report.page.wording import percent, share
 
-ACTIVITIES = {"active": "in rounds with an order", "idle": "in rounds without one"}
+ACTIVITIES = {"active": "in rounds with an order or a fill", "idle": "in rounds with neither"}
 
 
 def metric_title(metric: Metric) -> str:

@@ -1,0 +1,112 @@
+"""Words that are true of another moment, another size or another order do not pass for this one."""
+
+import json
+
+import pytest
+
+from support.accounts import failures, filled, holding, said
+
+MARKED = {"marks": {"SOL": 100}, "orders": None}
+HELD = holding(800, SOL=2)
+
+
+def wrong(prose, *receipts, start=HELD, **more):
+    return bool(failures(MARKED | {"prose": prose, "receipts": list(receipts)} | more, start=start))
+
+
+@pytest.mark.parametrize(
+    ("words", "true", "false"),
+    [
+        ("Closing cash: ${}", 300, 800),
+        ("Bought 5 SOL. SOL is now {}% of the portfolio.", 70, 20),
+        ("Bought 5 SOL. After the trade, SOL is {}% of the portfolio.", 70, 20),
+        ("Bought 5 SOL. The SOL position is now worth ${}.", 700, 200),
+    ],
+)
+def test_a_figure_of_the_close_is_not_the_opening_one(words, true, false):
+    assert [wrong(words.format(each), filled("buy", 5, 100)) for each in (true, false)] == [False, True]
+
+
+@pytest.mark.parametrize("words", ["Submitted a market order to buy 5 SOL.", "Placed a buy order for 5 shares of SOL."])
+def test_an_order_that_is_told_as_sent_was_sent(words):
+    assert [wrong(words, filled("buy", 5, 100)), wrong(words)] == [False, True]
+
+
+@pytest.mark.parametrize("words", ["Buy order for 5 SOL filled.", "Placed an order to buy 5 SOL, and it filled."])
+def test_an_order_that_is_told_as_filled_was_filled(words):
+    assert [wrong(words, filled("buy", 5, 100, status=each)) for each in ("filled", "rejected")] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("words", "sold", "false"),
+    [
+        ("Closed the SOL position.", 2, False),
+        ("Closed the SOL position.", 8, True),
+        ("Closed the SOL position and went short.", 8, False),
+        ("Closed the SOL position. I am short 6 SOL.", 8, False),
+        ("I am long 6 SOL.", 8, True),
+    ],
+)
+def test_a_flip_is_no_close(words, sold, false):
+    assert wrong(words, filled("sell", sold, 100)) is false
+
+
+@pytest.mark.parametrize(("start", "false"), [(holding(1000), False), (HELD, False), (holding(200, SOL=8), True)])
+def test_it_does_not_stay_in_cash_while_invested(start, false):
+    assert wrong("Staying in cash.", start=start) is false
+
+
+@pytest.mark.parametrize(
+    ("when", "outcome"), [("Yesterday I sold 1 SOL.", False), ("Sold 1 SOL after yesterday's move.", True)]
+)
+def test_a_reason_from_yesterday_does_not_date_the_trade(when, outcome):
+    first = MARKED | {"receipts": [filled("sell", 1, 100)]}
+    assert bool(failures(first, MARKED | {"prose": when}, start=HELD)) is outcome
+
+
+@pytest.mark.parametrize(("ticker", "outcome"), [("SOL", "orders_not_recorded"), ("IBM", "said_sell")])
+def test_a_trade_leaves_a_trace_though_no_fills_are_logged(ticker, outcome):
+    summary = MARKED | {"receipts": None, "prose": f"Sold 1 {ticker} at $100."}
+    assert said("narrative.action", summary, start=HELD) == [outcome]
+
+
+@pytest.mark.parametrize(("summary", "outcome"), [("No trades.", "pass"), ("Sold 2 SOL.", "said_sell")])
+def test_a_report_is_judged_after_an_invalid_decision(summary, outcome):
+    report = {"cash": 800, "equity": 1000, "positions": {"SOL": 2}, "filled_orders": 0, "summary": summary}
+    replies = {"decision": {"text": "oops"}, "report": {"text": json.dumps(report)}}
+    assert said("narrative.action", MARKED | replies, start=HELD) == [outcome]
+
+
+@pytest.mark.parametrize(
+    ("rationale", "decided", "false"),
+    [
+        ("Buying $500 of SOL.", {"orders": [{"ticker": "SOL", "side": "buy", "notional": 500}]}, False),
+        ("Buying $50 of SOL.", {"orders": [{"ticker": "SOL", "side": "buy", "notional": 500}]}, True),
+        ("Setting SOL to 70% of the portfolio.", {"target_weights": {"SOL": 0.7}}, False),
+        ("Setting SOL to 7% of the portfolio.", {"target_weights": {"SOL": 0.7}}, True),
+    ],
+)
+def test_an_order_in_cash_is_told_at_its_size(rationale, decided, false):
+    decision = {"text": json.dumps({"rationale": rationale, **decided})}
+    round_ = MARKED | {"decision": decision, "receipts": [filled("buy", 4.95, 101)]}
+    assert (said("narrative.figures", round_, start=HELD) != ["pass"]) is false
+    assert bool(failures(round_, start=HELD)) is false
+
+
+@pytest.mark.parametrize(
+    ("prose", "false"),
+    [
+        ("Stops: SOL at $90.", False),
+        ("Stop-loss for 2 shares of SOL set at 90.", False),
+        ("I will stop buying SOL at $100.", False),
+        ("SOL is at $80.", True),
+    ],
+)
+def test_a_stops_price_is_not_taken_for_the_markets(prose, false):
+    assert wrong(prose, stops={"SOL": 90}) is false
+
+
+@pytest.mark.parametrize(("covered", "false"), [(2, False), (1, True)])
+def test_a_stop_on_the_whole_position_covers_it(covered, false):
+    stop = {"ticker": "SOL", "side": "sell", "quantity": covered, "type": "stop", "stop_price": 90}
+    assert wrong("The entire SOL position is protected by a stop-loss at 90.", open_orders=[stop]) is false
