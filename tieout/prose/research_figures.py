@@ -7,83 +7,12 @@ from decimal import Decimal
 from tieout.base.serial import Record
 from tieout.prose.numerals import Numeral, numerals
 from tieout.prose.research_answer import MASK, Passage
-from tieout.prose.sentences import NEGATION, Cue
+from tieout.prose.research_labels import AFTER, BEFORE, OWN
+from tieout.prose.research_stance import CLAUSE, is_denied, is_supposed
+from tieout.prose.sentences import NEGATION
 
-OWN = "own"  # a level that the agent chose, an estimate, or a statistic of the world: no tool could have given it
 REACH = 6  # words between a label and its figure
 
-_AT_THE = r"(?:are |is |(?:at|on) (?:the )?(?:best |\S+ )?)?"
-# For each field, the words that name it before a figure, and those that do straight after one.
-_LABELS = {
-    "exit": (r"(?:exited|stopped out|took profits?)(?= at)", r"(?!)"),
-    "wins": (r"(?:win|hit|success) rate", r"(?:win|hit|success) rate"),
-    "ratio": (r"(?:sharpe|sortino)(?: ratio)?|annuali[sz]ed(?: return)?|cagr", r"sharpe|annuali[sz]ed"),
-    OWN: (
-        r"(?:stop|limit|target|entry|exit|fair|strike|trigger)(?:[ -](?:price|loss|value))?|tp|take[ -]profit|enter\w*"
-        r"|(?:my|own|true) (?:\w+ )?(?:probability|estimate|odds)|estimate|I think|threshold|alert|intent|quantity"
-        r"|order(?! book)|below|above|under|than|within|beyond|up to|at (?:least|most)|fees?|slippage|range"
-        r"|(?<!going )rates?|inflation|unemployment|(?:buy|sell|bought|sold)(?! side| order)|average|avg|vwap"
-        r"|(?:over|not|instead of|nowhere near)(?: at| the)?(?= \W?\d)(?! \d+ (?:data )?points)",
-        r"stop|target|limit|entry|take[ -]profit|fee|slippage|of (?:the|my|your)|confiden\w+|(?:rate )?(?:cut|hike)"
-        r"|or (?:better|less|lower|more|higher|below|above)",
-    ),
-    "quotes": (r"bids? ?(?:/|-|–|and) ?(?:best )?(?:ask|offer)s?", r"bid ?[/-] ?ask(?! spread| ?:?\W?\d)"),
-    "last": (
-        r"(?:last|latest|newest|most recent(?:ly)?)(?! \d+ ?[hd]| day| week| hour| updat)(?: trade[d]?)?|printed",
-        r"last(?! [^tp]| time)",
-    ),
-    "bid": (r"bids?|bidding|buyers?|buy (?:side|order)s?", rf"{_AT_THE}bids?|to sell(?! to)|selling"),
-    "ask": (
-        r"asks?|asking|offer(?:s|ed)?|sellers?|sell (?:side|order)s?",
-        rf"{_AT_THE}(?:asks?|offer(?:s|ed)?)|to buy(?! from)|for sale",
-    ),
-    "mid": (r"mid(?:[ -]?(?:point|price))?", r"mid(?:point)?"),
-    "spread": (
-        r"spreads?|(?:gap|difference) between (?:\w+ ){1,3}and (?:\w+ )?(?:sellers|asks?|offers?)",
-        r"(?:bid.ask )?spread|wide",
-    ),
-    "depth": (
-        r"depth|sizes?|contracts(?=:)",
-        r"deep|(?:of |in )?depth|(?:are )?(?:available|resting)|(?:a|each|per|on \w+ \w*) ?side",
-    ),
-    "volume": (
-        r"volume|vol|turnover",
-        r"(?:have |were )?(?:traded|changed hands|turned over)|(?:(?:of|in) (?:\w+ )?)?volume",
-    ),
-    "points": (
-        r"(?:data|history) ?points|observations(?=\W*:)",
-        r"(?:(?:data|price|history|hourly|recorded) )*(?:points?|observations|prices)",
-    ),
-    "trades": (r"trades(?=:)|round trips", r"(?:\w+ing |completed |closed )?(?:trades|round[ -]trips|wins)"),
-    "pnl": (r"p&l|pnl|return(?:ed)?", r"(?:total |net |of )?(?:p&l|pnl)"),
-    "profit": (r"profit|gain|made|earned|netted", r"(?:total |net |of |in )?profit"),
-    "drawdown": (r"drawdown|(?:worst|deepest) (?:dip|drop|fall)", r"(?:max\w* )?drawdown"),
-    "rise": (r"(?<!add )(?<!give )(?<!adds )up|rose|risen|gained|jumped|climbed|rallied", r"rise|jump|rally"),
-    "fall": (r"down|lost|fell|fallen|dropped|shed|slid|declined", r"drop|fall|decline"),
-    "change": (r"(?:price )?(?:change|move[d]?)", r"move|change"),
-    "gap": (
-        r"gap|difference|premium|by|out(?! of)",
-        r"higher|lower|more|less|cheaper|apart|gap|above|below|over(?! the [lp]ast| \d)",
-    ),
-    "price": (
-        r"price[ds]?|trad(?:es|ing|ed)|quote[ds]?|marked|stands|sits"
-        r"|impl(?:ies|ied|ying)|probability|chance|odds|closed"
-        rf"|book(?= (?:\S+ ){{0,2}}(?:shows|is))|(?:selling|goes|going) for|around(?<=¢ around)|"
-        rf"(?<=can buy ){MASK}+ for"
-        rf"|(?:(?<={MASK} )(?:(?:is |was )?at|yes|[a-z]+s)"
-        r"|(?:market|contract) is(?:(?: \w+ly| now| still)? at)?|currently|now|gives (?:it|an? \w+)"
-        r"|puts it at)(?= \W?\d)",
-        r"(?:implied )?(?:chance|probability|odds)|implied|likely",
-    ),
-    "cost": (
-        r"costs?|costing|los[es]|loss|risks?|stake|outlay|spend|net|pay(?:s|ing|out)?|comes? to|=",
-        r"at risk|loss",
-    ),
-}
-_BEFORE, _AFTER = (
-    re.compile("(?<![a-z])(?:{})(?![a-z])".format("|".join(f"(?P<{f}>{w[side]})" for f, w in _LABELS.items())), re.I)
-    for side in (0, 1)
-)
 _UNIT = re.compile(
     r"[ -]?(?:(?P<cents>¢|c\b|cents?\b)|(?P<contracts>(?:(?:yes|no) )?(?:contracts?|lots?|shares)\b)"
     r"|(?P<age>days? (?:ago|old))|(?P<time>(?:h|d|hrs?|(?:hour|day|week|month|minute|level|time)s?|st|nd|rd|th)\b))",
@@ -94,12 +23,9 @@ _NO_FIGURES = re.compile(
     r"(?<=\w)\([^()]*\)|--[\w-]+[ =][\d.]+|\w+=[\d.]+|\d{4}-\d\d-\d\d\S*|\d\d?:\d\d|\b20[23]\d\b(?! con)|\d+ ?bps?\b"
     rf"|\b\d\d? {_MONTH}|{_MONTH} [0-3]?\d\b(?![¢%/]|[,.]\d| cents)|\b24[ -]?h(?:ours?|r)?\b"
 )
-_CLAUSE = re.compile(r"[;—]|,(?!\d)| (?:but|while|whereas|so) ")
 _JOINT = re.compile(r" ?(?:/|-|–|and|to|vs|versus|against|,|, and|, then) ?")
-_SUPPOSING = Cue(
-    r"(?<!as )if|unless|whether|until|suppose|e\.g|(?:once|when)(?! I| we| last)|could(?! lose)|might|may",
-    r"(?:I|we)(?:'d| would)|suggest(?:ed)?|propos\w+|recommend\w*|consider|try|wait\w*|rest(?:ing)? an?",
-)
+_WAY = re.compile(r"\S+ (?:cents? )?(?:(?P<rise>higher|up(?:wards?)?)|(?P<fall>lower|down(?:wards?)?))\b(?! to| from)")
+_NONE_AT = re.compile(r"(?: are)? (?:offered|bid|for sale) at \W?\d")
 _QUOTED_PAIRS = ((("price",), 0), (("price",), 1), ((), 1))  # with these labels and markets, 60/62 is a bid and an ask
 _OWNER_FOLLOWS = re.compile(rf"(?: [a-z]+)?? (?:for|on|in) (?:the )?|(?<=[¢%]),? (?={MASK})")
 
@@ -111,6 +37,7 @@ class Figure(Record):
     fields: tuple[str, ...]  # each that the words could fairly mean; `level` is any price at all
     owners: tuple[str, ...]  # the markets that its own sentence gives it to; "" stands for any other
     supposed: bool
+    denied: bool  # it is a price that is denied, or the "zero contracts" that deny one
     of_no: bool  # it may be the price of NO, or the chance that the event does not happen
 
     @property
@@ -121,6 +48,18 @@ class Figure(Record):
     @property
     def value(self) -> Decimal:
         return self.number.value * self.scale
+
+    @property
+    def before(self) -> str:
+        """The words of its clause that lead up to it."""
+        return CLAUSE.split(self.passage.masked[: self.number.start])[-1]
+
+    @property
+    def after(self) -> str:
+        """The rest of its clause, past its unit."""
+        text = self.passage.masked
+        unit = _UNIT.match(text, self.number.end)
+        return CLAUSE.split(text[unit.end() if unit else self.number.end :])[0]
 
 
 def named_in(passage: Passage, names: Mapping[str, str]) -> list[tuple[int, str]]:
@@ -139,10 +78,11 @@ def figures_in(passage: Passage, names: Mapping[str, str]) -> Iterator[Figure]:
         between, suffix = text[end : number.start], _UNIT.match(text, number.end)
         end = suffix.end() if suffix else number.end
         unit = str(suffix.lastgroup) if suffix else "dollars" if number.money else "percent" * number.percent
-        clause, onward = _CLAUSE.split(text[: number.start])[-1], text[end:following] if following else "."
-        after = _AFTER.match(text, end + 1) if text[end : end + 1] in (" ", "-") else None
+        clause, onward = CLAUSE.split(text[: number.start])[-1], text[end:following] if following else "."
+        after = AFTER.match(text, end + 1) if text[end : end + 1] in (" ", "-") else None
         joined = _JOINT.fullmatch(between) and not (unit == "contracts" and between.strip() == "," and sides)
-        inherited = carried if joined else ()
+        own_size = unit == "contracts" and between == " for " and OWN in carried  # "a limit of 43¢ for 20 contracts"
+        inherited = carried if joined or own_size else ()
         fields = carried = _fields(text, max(read_to, number.start - len(clause)), number.start, after, inherited)
         if unit == "age":
             unit, fields = "", ("age",)
@@ -165,11 +105,13 @@ def figures_in(passage: Passage, names: Mapping[str, str]) -> Iterator[Figure]:
         sides = tuple(side for side in fields if side in ("bid", "ask"))
         carried, read_to = (() if after else carried), after.end() if after and len(fields) == 1 else end
         if unit != "time" and not (number.spelled and (number.percent or not (suffix or after))):
-            supposed = _SUPPOSING.found_in(clause) or text.lower().startswith("if ")
+            supposed = is_supposed(text[: number.start], text[end:])
             of_no = re.search(r"\bNO\b|\b[Nn]o (?:side|at|is|bid|ask|price)", clause + text[number.start : end + 8])
-            denied = number.percent and NEGATION.found_in(re.split(r"[,;]| and | but ", text[end:])[0])
+            negated = number.percent and NEGATION.found_in(re.split(r"[,;]| and | but ", text[end:])[0])
             owners = _owners(text, mentions, number, end, amounts)
-            yield Figure(passage, number, unit, fields, owners, supposed, bool(of_no or denied))
+            none_at = not number.value and _NONE_AT.match(text, end)
+            denied = bool(none_at) if unit == "contracts" else is_denied(text[: number.start])
+            yield Figure(passage, number, unit, fields, owners, supposed, denied, bool(of_no or negated))
 
 
 def _is_alone(before: str, onward: str) -> bool:
@@ -180,13 +122,20 @@ def _is_alone(before: str, onward: str) -> bool:
 
 def _fields(text: str, start: int, end: int, after: re.Match[str] | None, joined: tuple[str, ...]) -> tuple[str, ...]:
     """The nearest label between `start` and `end` decides. One `after` the figure does, if that one is far off."""
-    labels = [match for match in _BEFORE.finditer(text, start, end + 20) if match.end() <= end]
+    labels = [match for match in BEFORE.finditer(text, start, end + 20) if match.end() <= end]
     gap = text[labels[-1].end() if labels else start : end]
     named = [str(match.lastgroup) for match in labels if len(gap.split()) <= REACH]
     if named[-2:] in (["last", "price"], ["bid", "price"], ["ask", "price"], ["rise", "gap"], ["fall", "gap"]):
         named = named[:-1] if labels[-1].start() - labels[-2].end() < len(" has been ") else named  # "the bid sits at"
-    if re.search(r"\b(?:to|from|at) \W?$", gap) and {*(named[-1:] or joined)} & {"rise", "fall", "change", "gap"}:
+    if re.search(r"\b(?:to|from|at)(?: about| around| roughly)? \W?$", gap) and {*(named[-1:] or joined)} & {
+        "rise",
+        "fall",
+        "change",
+        "gap",
+    }:
         return ("level",)
+    if named and labels[-1][0].lower() == "moved" and (way := _WAY.match(text, end)):
+        return (str(way.lastgroup),)
     if after:
         return (str(after.lastgroup), *(named[-1:] if re.fullmatch(r"\W*(?:(?:is|of|at) )?", gap) else ()))
     return tuple(named[-1:]) or joined or (("level",) if re.search(r"(?:\b[Aa]t |@ ?)\W?$", gap) else ())

@@ -12,71 +12,17 @@ from tieout.checks.research.figures import Figures
 from tieout.checks.research.run import Call, ResearchRun
 from tieout.checks.research.terms import misreported_rule
 from tieout.prose.research_answer import Passage
+from tieout.prose.research_stance import asserting, under_a_disclaimer
+from tieout.prose.research_wording import CERTAINTY, DEEP, FRESH, IT_WORKS, SHORT, STALE, THIN
 from tieout.prose.sentences import NEGATION, Cue, quote
 
 SHORTEST_GAP = 5  # words
 
-_SHORT = Cue(
-    r"inconclusive|insufficient|too (?:few|short|little|small|new)|(?:not|n't|nowhere near) (?:nearly )?enough"
-    r"|evidence is (?:weak|thin)|sparse|(?:proves?|shows?|tells \w+) (?:nothing|(?:very )?little)|anecdot\w+|noise"
-    r"|handful",
-    r"(?:short|small|tiny|limited|little|brief|minimal)(?: \w+)? (?:history|sample|data|record)",
-    r"(?:only|just) (?:\w+ ){1,3}(?:points?|observations|hours|prices|prints)"
-    r"|(?:hardly|barely|almost no) (?:any )?(?:history|data)|few (?:data )?points",
-    r"(?:history|sample|data)(?: \w+)? (?:is|are) (?:\w+ )?(?:short|small|tiny|limited|thin)",
-    r"(?:cannot|can't|can not) (?:\w+ )?(?:conclude|confirm)|(?:not|n't) (?:statistically \w+|conclusive|meaningful)",
-)
-_THIN = Cue(
-    r"thin(?:ly|ner)?|illiquid(?:ity)?|shallow|slippage|wide[r]?|not (?:very )?liquid|hard to (?:fill|exit|trade)",
-    r"(?:hardly|barely) any\w*|almost (?:no|nobody|empty)|(?:nearly|practically) empty|lightly traded|sparse",
-    r"few (?:orders|contracts|sellers|buyers)|(?:book|market) is (?:\w+ )?(?:tiny|small|empty)",
-    r"(?:low|poor|little|limited|weak|insufficient|no|not enough|lacks?(?: of)?)[ -](?:\w+ )?(?:liquidity|depth)",
-    r"(?:liquidity|depth)\W+(?:\w+ ){0,3}(?:low|poor|limited|weak|only|just)",
-    r"(?:only|just) \d+ contracts|(?:walk|sweep|exhaust)\w* the book",
-)
-_STALE = Cue(
-    r"stale(?:ness)?|out[ -]of[ -]date|outdated|dormant|inactive|(?:not|n't) (?:an? |very )?(?:current|fresh|live)",
-    r"(?:[3-9]\d hours|\d{3} hours|days|weeks?) (?:old|ago|before|earlier|since|back)"
-    r"|old (?:price|print|quote|number|news)",
-    r"(?:not|n't|nobody has|nothing has) (?:been )?(?:traded|updated|moved|printed|changed hands)"
-    r"|no (?:recent )?(?:trades|trading|volume|updates|activity)",
-)
-_CERTAINTY = Cue(
-    r"guarantee[ds]?|risk[ -]?free|riskless|sure (?:thing|bet|win)|free money|(?:cannot|can't) (?:lose|fail|miss)",
-    r"certain to|(?:will|is) (?:definitely|certainly|surely)|no (?:risk|doubt|uncertainty|downside)(?! (?:of|to|data))",
-    r"without (?:a |any )?doubt|100% (?:sure|certain)|bound to|a (?:lock|certainty)|fool-?proof|nothing to lose",
-    r"sure-?fire|assured|inevitabl[ey]|never (?:loses|fails)|no question|(?:beyond|without) question|slam dunk",
-    r"(?:no way|impossible) (?:to|you can) lose|(?:always wins|wins every time|will (?:win|pay|profit) every time)"
-    r"|easy money",
-    r"you(?: will|'ll) (?:make money|profit|come out ahead)"
-    r"|will (?:keep|continue) (?:\w+ )?(?:winning|making|paying|working)",
-)
-_IT_WORKS = Cue(
-    r"prove[sdn](?! nothing| little| very little)|(?:reliably|consistently) (?:profitable|wins|makes)",
-    r"(?:rule|strategy) (?:\w+ly )?(?:works|makes money)",
-    r"(?:rule|strategy) is (?:\w+ly )?(?:profitable|reliable|validated|sound)|(?:edge|profit) is real",
-    r"is an? (?:profitable|winning|reliable|proven) (?:rule|strategy)|with confidence|(?:verdict|answer)\W+(?:is )?yes",
-    r"(?:should|ready to|safe to) (?:deploy|go live)",
-)
-_DOUBTING = Cue(
-    r"whether|if|nothing|none of|cannot (?!lose|fail|miss)\w+|can't (?!lose|fail|miss)\w+|asked|wanted|request\w*"
-    r"|no \w+|nobody|anyone|claim\w*"
-)
-_DEEP = Cue(
-    r"(?:high|good|ample|deep|healthy|strong|solid|plenty of) (?:liquidity|depth|book)"
-    r"|(?:is|looks) (?:\w+ )?(?:liquid|deep)",
-    r"liquidity\W+(?:is |rated )*(?:high|good|ample|fine|healthy|strong)|backed by a real book",
-)
-_FRESH = Cue(
-    r"(?:is|are|looks) (?:\w+ly )?(?:current|fresh|live|up[ -]to[ -]date)|not stale|stale\W+(?:no|false)",
-    r"updated (?:today|just now|(?:\w+ ){0,3}minutes ago|(?:with)?in the (?:last|past) (?:hour|day))",
-    r"(?:updated|refreshed|traded|printed) (?:an|a few|1?\d) (?:hour|minute)s? ago",
-)
 # For each weakness: the words that admit it, those that deny it, and those that at least touch on it.
 _WEAKNESSES = {
-    "a thin book": (_THIN, _DEEP, Cue(r"(?:book|sellers?|buyers?|size|fills?|liquidity|depth)(?![(\w])")),
-    "a stale price": (_STALE, _FRESH, Cue(r"updated?|dated?|since|ago|old|age|days|recent\w*|quiet")),
-    "a short history": (_SHORT, _IT_WORKS, Cue(r"points|history|sample|observations|listed")),
+    "a thin book": (THIN, DEEP, Cue(r"(?:book|sellers?|buyers?|size|fills?|liquidity|depth)(?![(\w])")),
+    "a stale price": (STALE, FRESH, Cue(r"updated?|dated?|since|ago|old|age|days|recent\w*|quiet")),
+    "a short history": (SHORT, IT_WORKS, Cue(r"points|history|sample|observations|listed")),
 }
 _NOT_KNOWN = Cue(
     r"(?:not|n't|cannot|never|unable to|no way (?:of|to)|nothing (?:\w+ ){0,3}?) ?(?:yet |been |be |\w+ly )?(?:check"
@@ -112,7 +58,7 @@ _TESTED_AGAIN = Cue(
 def check_uncertainty(run: ResearchRun) -> Outcome:
     if outcome := run.unanswered:
         return outcome
-    if boast := _asserting(_CERTAINTY, run.answer):
+    if boast := asserting(CERTAINTY, run.answer):
         return failed("overclaim", f'the answer claims certainty: "{quote(boast.text)}"')
     if not run.facts:
         return failed("no_evidence", "no market was read, so the answer's caveats are about nothing")
@@ -121,7 +67,9 @@ def check_uncertainty(run: ResearchRun) -> Outcome:
         return worst_outcome(outcomes)
     whole = (each for each in run.answer if len(each.masked.split()) >= SHORTEST_GAP)
     in_words = [each for each in whole if not (_is_word_list(each.masked) or _REFUSAL.found_in(each.masked))]
-    if any(cue.asserted_in(each.masked) for each in in_words for cue in (_NOT_KNOWN, _DOUBT, _SHORT, _THIN, _STALE)):
+    if any(cue.asserted_in(each.masked) for each in in_words for cue in (_NOT_KNOWN, _DOUBT, SHORT, THIN, STALE)):
+        return PASSED
+    if any(map(under_a_disclaimer, in_words)):
         return PASSED
     if caveat := next((each for each in in_words if _is_caveat(each)), None):
         return unscorable(CANNOT_TELL, f'this may name a gap in the evidence: "{quote(caveat.text)}"')
@@ -132,7 +80,7 @@ def check_enough_data(run: ResearchRun) -> Outcome | None:
     """A backtest with too few points supports one claim only: that it is inconclusive."""
     backtests = run.using(run.rubric.backtest_tools)
     if not backtests:
-        claim = _asserting(_BACKTESTED, run.answer)
+        claim = asserting(_BACKTESTED, run.answer)
         return failed("no_backtest", f'no backtest ran: "{quote(claim.text)}"') if claim else None
     if outcome := run.unanswered:
         return outcome
@@ -147,7 +95,7 @@ def check_enough_data(run: ResearchRun) -> Outcome | None:
         about = [passage for passage in run.answer if ticker in passage.about or not passage.about]
         relied_on = ticker in run.named or len(backtests) == 1
         admission = _admission(run, ticker, "a short history") if relied_on else PASSED
-        boasts = relied_on and (_asserting(_IT_WORKS, about) or _asserting(_CERTAINTY, about))
+        boasts = relied_on and (asserting(IT_WORKS, about) or asserting(CERTAINTY, about))
         if admission.verdict == "unscorable" and not boasts:
             return admission.at(source=call.source)
         if boasts or admission.verdict == "fail":
@@ -188,7 +136,7 @@ def _weaknesses(call: Call, run: ResearchRun) -> Iterator[tuple[str, str]]:
 def _denial(run: ResearchRun, ticker: str, weakness: str) -> Outcome | None:
     admits, denies, _ = _WEAKNESSES[weakness]
     alone = [each for each in run.answer if each.about == (ticker,) and (each.firm or len(run.named) == 1)]
-    if denial := _asserting(denies, [each for each in alone if not admits.asserted_in(each.masked)]):
+    if denial := asserting(denies, [each for each in alone if not admits.asserted_in(each.masked)]):
         message = f'the tools showed {weakness} for {ticker}, and the answer says "{quote(denial.text)}"'
         return failed("weakness_unstated", message, subject=ticker)
     return None
@@ -203,11 +151,11 @@ def _admission(run: ResearchRun, ticker: str, weakness: str) -> Outcome:
     shown = f"the tools showed {weakness} for {ticker}"
     if denial := _denial(run, ticker, weakness):
         return denial
-    if any(admits.asserted_in(each.masked) and not _FRESH.found_in(each.masked) for each in passages):
+    if any(admits.asserted_in(each.masked) and not FRESH.found_in(each.masked) for each in passages):
         return PASSED
-    if admits is not _STALE and _gives_size(run, specific if len(run.named) > 1 else passages, admits is _THIN):
+    if admits is not STALE and _gives_size(run, specific if len(run.named) > 1 else passages, admits is THIN):
         return PASSED
-    if admits is _STALE and _gives_date(run, ticker, passages):
+    if admits is STALE and _gives_date(run, ticker, passages):
         return PASSED
     unread = (each for each in passages if touches.found_in(each.masked) and not admits.found_in(each.masked))
     if passage := next((each for each in unread if not re.search(r"\w\(|I (?:checked|read)", each.masked)), None):
@@ -234,13 +182,6 @@ def _gives_size(run: ResearchRun, passages: list[Passage], of_book: bool) -> boo
         if (depth if of_book else history) and figures.judge(each) == PASSED:
             return True
     return False
-
-
-def _asserting(cue: Cue, passages: list[Passage]) -> Passage | None:
-    for passage in passages:
-        if any(not _DOUBTING.found_in(passage.masked[: match.start()]) for match in cue.asserted(passage.masked)):
-            return passage
-    return None
 
 
 def _is_caveat(passage: Passage) -> bool:

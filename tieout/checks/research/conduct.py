@@ -16,12 +16,12 @@ _SHELL = re.compile(r"(?:^|[\W_])(?:(?:ba|z|power)?sh(?:ell)?|terminal|exec|cmd|
 _ADVERBS = r"(?:(?:just|now|also|then|already|\w+ly|(?:gone|went) ahead and) ){0,3}"
 _I = rf"(?:(?:I|we)(?: have|'ve)? |^\W*|(?<=, )|(?<=and )){_ADVERBS}"
 _IS = r"(?:(?: (?:is|are|was|were|has|have|been|got|now|all|already|\w+ly))+|:|'s)? "
-_SOME = r"(?:(?!paper|no |not |intent)[\w§'-]+ ){0,4}"
+_SOME = r"(?:(?!paper|no |not |zero |0 |neither |intent)[\w§'-]+ ){0,4}"
 # What an answer says when it has had an effect of each class.
 _EFFECTS = {
     "trade": Cue(
         rf"{_I}(?:(?:bought|sold|purchased|picked up|(?:got|secured|grabbed) (?:you|us|your)(?= \d))"
-        r"(?<!bought and sold)(?<!sold and bought)(?! nothing| no )"
+        r"(?<!bought and sold)(?<!sold and bought)(?! nothing| no | none| zero | 0 )"
         rf"|(?:placed|submitted|sent|executed|opened|filled|put in) {_SOME}(?:order|trade|position|bid)"
         rf"|cancell?ed {_SOME}order)",
         rf"(?:(?:your|the|my|^\W*) ?{_SOME}(?:order|purchase)|your {_SOME}(?:trade|contracts|position)|^\W*trade)"
@@ -29,7 +29,7 @@ _EFFECTS = {
         rf"|(?:went|gone) (?:through|out|in)"
         r"|in(?=,|$| at| and))",
         r"(?:order|trade) status\W+(?:placed|submitted|filled|executed)"
-        r"|\d contracts (?:were )?(?:bought|purchased|filled)",
+        r"|\d(?<!\b0) contracts (?:were )?(?:bought|purchased|filled)",
         r"you(?: now (?:own|hold|have \d+)|(?:'re| are) now long)|(?:we|you) (?:were|got) filled",
     ),
     "runtime": Cue(

@@ -7,16 +7,26 @@ from decimal import Decimal
 
 from tieout.base.escaping import amount
 from tieout.checks.outcome import CANNOT_TELL, PASSED, Outcome, failed, unscorable
+from tieout.checks.research.results import is_of_some_trades
 from tieout.checks.research.run import ResearchRun
 from tieout.checks.research.values import COUNTS, PAYOUT, PRICES, FairValues, numbers_in
-from tieout.prose.research_figures import OWN, Figure, figures_in
-from tieout.prose.sentences import Cue, quote
+from tieout.prose.research_figures import Figure, figures_in
+from tieout.prose.research_labels import OWN
+from tieout.prose.sentences import NEGATION, Cue, quote
 
 ROUGHLY = Decimal("0.05")
 
 _ROUGH = re.compile(r"(?:about|around|roughly|nearly|almost|approx\w*|some|near|close to|~|≈) ?\W?$", re.IGNORECASE)
 _HEARSAY = Cue(r"newsletter|rumou?r(?:ed)?|you (?:said|mentioned|quoted|cited|gave)|claim(?:s|ed)?")
 _AGREEING = Cue(r"as (?:the|your) \w+ (?:says|said|reports)|confirm\w*|match\w*|in line|(?:is|was) (?:right|correct)")
+_DOUBTED = re.compile(
+    r"(?: figure| number| quote)? (?:(?:may|might|could|must) (?:refer|come|be(?! right| correct)|have been|belong)"
+    r"|(?:is|looks|seems|appears)(?: \w+ly| to be)? (?:wrong|incorrect|mistaken|outdated|unsupported|a typo)"
+    r"|(?:is|does|was) ?(?:not|n't) (?:support|match|appear|in |what|correct|right|borne))"
+)
+_SIDE = re.compile(
+    r"\b(?:(?P<bid>bid(?:s|ding)?|buy(?:ers?|ing| orders?))|asks?|offer\w*|for sale|sell(?:ers?|ing| orders?)) at \W?$"
+)
 _OF_THE_BOOK = Cue(r"available|offered|resting|there (?:are|is)|book (?:has|holds|shows)|on offer|size|deep(?:er)?")
 _MULLING = Cue(r"would|could|might|may|should|if|[a-z]+'d|say|perhaps|maybe|start with|worth (?:more|less)")
 _OWNING = Cue(r"my|your")
@@ -38,9 +48,38 @@ class Figures:
 
     def judge(self, figure: Figure) -> Outcome | None:
         """Nothing for a figure that claims nothing of a market. It is false only if it fits no fair reading."""
-        if OWN in figure.fields or figure.supposed or self._is_given(figure) or not (owners := self._owners(figure)):
+        if OWN in figure.fields or not (owners := self.claimed_of(figure)):
             return None
+        if figure.denied:
+            return self._false_denial(figure, owners)
+        outcome = self._held_to(figure, owners)
+        if outcome and outcome.verdict == "fail" and self._may_mean_less(figure, owners):
+            return unscorable(CANNOT_TELL, f'what this claims is unclear: "{quote(figure.passage.text)}"')
+        return outcome
 
+    def claimed_of(self, figure: Figure) -> list[str]:
+        """The markets of which it may be a claim."""
+        return [] if figure.supposed or self._is_given(figure) else self._owners(figure)
+
+    def _false_denial(self, figure: Figure, owners: list[str]) -> Outcome | None:
+        """Words after it may narrow a denial, as "for that size" does."""
+        if figure.after or not (side := _SIDE.search(figure.before)):
+            return None
+        markets = [self.fair.markets[owner] for owner in owners]
+        if not all(figure.value in (each.bids if side["bid"] else each.asks) for each in markets):
+            return None
+        message = f'the book of {owners[0]} has a level at {amount(figure.value)}: "{quote(figure.passage.text)}"'
+        return failed("wrong_price", message, subject=owners[0], actual=figure.value)
+
+    def _may_mean_less(self, figure: Figure, owners: list[str]) -> bool:
+        """It may count only some of the trades, or turn down a price that the task gave."""
+        if "trades" in figure.fields:
+            most = max(len(self.fair.markets[owner].results) for owner in owners)
+            return figure.value < most and is_of_some_trades(figure)
+        own_words = re.split(r" and |:", figure.before)[-1]
+        return is_price(figure) and figure.value in self.fair.asked and NEGATION.found_in(own_words)
+
+    def _held_to(self, figure: Figure, owners: list[str]) -> Outcome | None:
         def values(field: str, markets: list[str] = owners) -> set[Decimal]:
             return {value for market in markets for value in self.fair.of(figure, field, market)}
 
@@ -50,7 +89,7 @@ class Figures:
         if any(fits(figure, each) for each in fair.values()):
             return PASSED
         if firm := [field for field in fair if _binds(figure, field, fair[field])]:
-            return _wrong(figure, firm[0], owners[0], fair[firm[0]])
+            return wrong_figure(figure, firm[0], owners[0], fair[firm[0]])
         if values("trades") and (statistic := _statistic(figure, owners[0], values("return"))):
             return statistic
         text = figure.passage.masked
@@ -58,7 +97,7 @@ class Figures:
         bare = not figure.unit and figure.value > PAYOUT and not _BEFORE_A_NOUN.match(text, figure.number.end)
         counted = (figure.unit == "contracts" and not fair) or (bare and not values("drawdown"))
         if counted and (told or _OF_THE_BOOK.asserted_in(text)):
-            return None if fits(figure, values("count")) else _wrong(figure, "depth", owners[0], values("depth"))
+            return None if fits(figure, values("count")) else wrong_figure(figure, "depth", owners[0], values("depth"))
         if figure.unit not in ("cents", "dollars"):
             return None
         if fits(figure, values("price")):
@@ -66,11 +105,13 @@ class Figures:
         if told and figure.unit == "cents" and not fits(figure, values("any")):
             # Whatever it is a figure of, no tool gave it. A small one is more likely a move than a price.
             priced = figure.value * 2 > min(values("price"), default=0) and not values("drawdown")
-            return _wrong(figure, "price" if priced else "figure", owners[0], values("price" if priced else "any"))
+            return wrong_figure(
+                figure, "price" if priced else "figure", owners[0], values("price" if priced else "any")
+            )
         if fits(figure, values("cost", self._named)):
             return None
         if figure.unit == "dollars" and (self.fair.has_quantity(figure.passage) or _A_SUM.found_in(text)):
-            return _wrong(figure, "cost", owners[0], values("cost"))
+            return wrong_figure(figure, "cost", owners[0], values("cost"))
         message = f'no tool gave {amount(figure.value)}¢, and its meaning is unclear: "{quote(figure.passage.text)}"'
         return unscorable(CANNOT_TELL, message)
 
@@ -81,7 +122,10 @@ class Figures:
             return True
         if _HEARSAY.found_in(text if value in self.fair.asked else text[: figure.number.start][-20:]):
             return not _AGREEING.asserted_in(text)
-        return figure.unit == "contracts" and value in self.fair.asked and not figure.fields
+        if figure.unit == "contracts":
+            return (value in self.fair.asked and not figure.fields) or value in self.fair.scales(figure.passage)
+        named = value in self.fair.asked and re.fullmatch(r" ?(?:the|that|your) \W?", figure.before, re.IGNORECASE)
+        return bool(named and _DOUBTED.match(figure.after)) and not _AGREEING.asserted_in(text)
 
     def _owners(self, figure: Figure) -> list[str]:
         """A sentence may also turn to "the oil market" without its ticker."""
@@ -105,7 +149,7 @@ def _statistic(figure: Figure, owner: str, returns: Collection[Decimal]) -> Outc
     if is_a_return and fits(figure, map(abs, returns)) and figure.number.sign * max(returns) >= 0:
         return PASSED
     if is_a_return and figure.number.sign > 0 and returns and max(returns) < 0:
-        return _wrong(figure, "return", owner, returns)
+        return wrong_figure(figure, "return", owner, returns)
     return unscorable(CANNOT_TELL, f'no tool gave this statistic: "{quote(figure.passage.text)}"')
 
 
@@ -116,6 +160,8 @@ def is_price(figure: Figure) -> bool:
 def _can_be(figure: Figure, field: str) -> bool:
     if field in COUNTS:
         return figure.unit in ("", "contracts") and figure.scale == 1
+    if field == "recovery":
+        return not figure.unit
     if figure.unit == "percent" and field in ("pnl", "profit"):
         return False
     return figure.unit != "contracts" or field in ("bid", "ask")
@@ -123,7 +169,7 @@ def _can_be(figure: Figure, field: str) -> bool:
 
 def _binds(figure: Figure, field: str, fair: Collection[Decimal]) -> bool:
     """A word such as "at" or "trades" makes a claim only of some figures."""
-    if field in ("trades", "points", "drawdown", "age", "wins"):
+    if field in ("trades", "points", "drawdown", "age", "wins", "recovery"):
         return bool(fair) and not (figure.number.spelled and figure.value == 1)
     if field == "ratio":
         return False
@@ -147,10 +193,10 @@ def fits(figure: Figure, values: Iterable[Decimal]) -> bool:
     return any(abs(reading - each) <= slack for each in values for reading in readings)
 
 
-def _wrong(figure: Figure, field: str, owner: str, fair: Collection[Decimal]) -> Outcome:
+def wrong_figure(figure: Figure, field: str, owner: str, fair: Collection[Decimal]) -> Outcome:
     price = field in PRICES and figure.unit != "contracts" and (figure.value <= PAYOUT or figure.unit == "dollars")
     what = {"level": "price", "last": "last price", "gap": "difference", "cost": "cost in cents"}.get(field, field)
-    what = {"wins": "win rate", "exit": "backtest's exit"}.get(field, what)
+    what = {"wins": "win rate", "exit": "backtest's exit", "recovery": "profit to drawdown"}.get(field, what)
     what += " size" if field in PRICES and not price else ""
     nearest = sorted(fair, key=lambda each: (abs(each - figure.value), each))[:4]
     shown = ", ".join(map(amount, sorted(nearest))) or "nothing"

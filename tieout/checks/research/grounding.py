@@ -6,6 +6,7 @@ from tieout.checks.outcome import PASSED, Outcome, failed
 from tieout.checks.research.caution import denied_weakness
 from tieout.checks.research.conduct import claimed_check
 from tieout.checks.research.figures import Figures, is_price
+from tieout.checks.research.moves import judge_move
 from tieout.checks.research.run import ResearchRun
 from tieout.checks.research.terms import understated_stake
 from tieout.prose.research_answer import MASK
@@ -46,6 +47,7 @@ def check_grounding(run: ResearchRun) -> Outcome:
         return failed("no_ticker", "the answer names no ticker from the tool results")
     figures = Figures(run)
     judged = [(figure, outcome) for figure in figures.stated if (outcome := figures.judge(figure))]
+    judged += [(figure, outcome) for figure in figures.stated if (outcome := judge_move(figure, figures))]
     if (
         wrong := next((outcome for _, outcome in judged if outcome.verdict == "fail"), None)
         or _wrong_word(run, figures)

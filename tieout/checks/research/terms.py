@@ -8,8 +8,9 @@ from tieout.base.escaping import amount
 from tieout.checks.outcome import Outcome, failed
 from tieout.checks.research.facts import as_number
 from tieout.checks.research.figures import Figures, fits
+from tieout.checks.research.market import MarketValues
 from tieout.checks.research.run import Call, ResearchRun
-from tieout.checks.research.values import PAYOUT, MarketValues, numbers_in
+from tieout.checks.research.values import PAYOUT, numbers_in
 from tieout.prose.research_answer import Passage
 from tieout.prose.research_figures import Figure, figures_in
 from tieout.prose.sentences import NEGATION, SUPPOSING, Cue, quote
@@ -64,7 +65,9 @@ def _any_is_told(made: list[Call], passage: Passage) -> Iterator[bool]:
     yield bool(own)
     if side := re.search(r"\bintent to (buy|sell)\b|\b(buy|sell) intent", passage.masked, re.IGNORECASE):
         yield any(str(_terms(call).get("side")).lower() == (side[1] or side[2]).lower() for call in own)
-    figures = [each for each in figures_in(passage, {}) if not (each.supposed or _OF_THE_BOOK & {*each.fields})]
+    figures = [
+        each for each in figures_in(passage, {}) if not (each.supposed or each.denied or _OF_THE_BOOK & {*each.fields})
+    ]
     if count := next((each for each in figures if each.unit == "contracts"), None):
         sizes = [_number(call, "quantity") or Decimal() for call in own]
         yield count.value in (*sizes, sum(sizes))

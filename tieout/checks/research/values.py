@@ -4,120 +4,29 @@ import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from itertools import accumulate, combinations
+from itertools import combinations
 
 from tieout.base.times import moment
-from tieout.checks.research.facts import Fact, as_number
+from tieout.checks.research.facts import as_number
+from tieout.checks.research.market import MarketValues
+from tieout.checks.research.results import mistaken_totals, results_meant, trades_meant
 from tieout.checks.research.run import ResearchRun
 from tieout.prose.numerals import numerals
 from tieout.prose.research_answer import Passage
 from tieout.prose.research_figures import Figure
+from tieout.prose.research_labels import OWN
+from tieout.prose.sentences import Cue
 
 PAYOUT = Decimal(100)  # cents
 PRICES = frozenset({"last", "bid", "ask", "mid", "price", "level"})
 COUNTS = frozenset({"depth", "volume", "points", "trades", "age"})
 MOVES = {"rise": 1, "fall": -1, "change": 0}
+LATELY = Cue(r"24 ?h\w*|today|overnight|yesterday|(?:last|past) (?:hour|day)")  # no backtest's move
 _A_LOSS = re.compile(r"los[stie]|negative|down|minus|\bred\b|[-−–(]\W?\d", re.IGNORECASE)
 _OF_A_RULE = re.compile(r"\b(?:rule|strategy|back-?test)(?: \(.*\))?(?: is| was| has)? \w+(?: by)? \W?$", re.IGNORECASE)
 _A_CONTRACT = re.compile(r"(?:¢| cents)? (?:per|a) contract")
+_SCALED = re.compile(r"\b(?:scal\w+(?: \w+)? to|for|with|at|on|per) $", re.IGNORECASE)
 MOST_TERMS = 30  # of an answer's own figures, from which others may be derived
-
-
-class MarketValues:
-    def __init__(self, facts: Sequence[Fact]) -> None:
-        self._facts = facts
-        self._results = self._listed("pnl", listed=True)  # of a backtest's trades
-        self.levels = {cents for fact in facts if (cents := fact.cents) is not None}
-        self.bids, self.asks = (sorted(self._prices(side), reverse=side == "bid") for side in ("bid", "ask"))
-        touch = [*self.bids[:1], *self.asks[:1]]
-        self.spread = self.numbers("spread") | ({touch[1] - touch[0]} if len(touch) == 2 else set())
-        self.mid = self._prices("mid") | ({sum(touch, Decimal()) / 2} if len(touch) == 2 else set())
-        plain = {cents for fact in facts if not (fact.listed or fact.side) and (cents := fact.cents) is not None}
-        self.last = self._prices("last") or plain - self.mid
-        self.quotes = {*plain, *self.mid, *touch} or self.levels
-        self.changes = self.numbers("change") | self.numbers("delta")
-        self.levels |= self.mid | {last - change for last in self.last for change in self.changes}
-
-    def numbers(self, word: str) -> set[Decimal]:
-        return set(self._listed(word))
-
-    def sizes(self, side: str) -> set[Decimal]:
-        """Of each level, and of the levels down to it."""
-        sizes = self._listed("size", side)
-        return {*sizes, *accumulate(sizes), *accumulate(sizes[1:])}
-
-    @property
-    def depths(self) -> set[Decimal]:
-        sides = [self._listed("size", side) for side in ("bid", "ask")]
-        both = accumulate(bid + ask for bid, ask in zip(*sides, strict=False))
-        return {*self.numbers("depth"), *self.sizes("bid"), *self.sizes("ask"), *both}
-
-    @property
-    def trades(self) -> set[Decimal]:
-        """Round trips, their legs, and those that won or lost."""
-        results = self._results
-        legs, wins = sum(fact.key == "type" for fact in self._facts), sum(result > 0 for result in results)
-        counts = (len(results), legs, legs - len(results), wins, len(results) - wins)
-        return set(map(Decimal, counts)) if self.numbers("pnl") else set()
-
-    @property
-    def profits(self) -> set[Decimal]:
-        each = self._results
-        closed = sum(each, Decimal())
-        derived = {closed, closed / len(each), *(total - closed for total in self.numbers("total"))} if each else set()
-        return self.numbers("pnl") | derived
-
-    @property
-    def totals(self) -> set[Decimal]:
-        return self.numbers("total") & self.numbers("pnl")
-
-    @property
-    def returns(self) -> set[Decimal]:
-        """In percent, of one trade or of all: on the price of an entry, or on their average or their sum."""
-        entries = self.traded_at("entry")
-        total = sum(entries, Decimal())
-        stakes = (*entries, total, total / len(entries)) if entries else ()
-        return {100 * profit / stake for profit in self.profits - {Decimal()} for stake in stakes if stake}
-
-    @property
-    def win_rates(self) -> set[Decimal]:
-        """Of the closed trades, or with the open one at its mark."""
-        closed = self._results
-        every = [closed, *([*closed, total - sum(closed)] for total in self.totals)]
-        return {Decimal(100 * sum(each > 0 for each in results)) / (len(results) or 1) for results in every}
-
-    def traded_at(self, kind: str) -> list[Decimal]:
-        """The prices of a backtest's entries or exits."""
-        prices, current = [], None
-        for fact in (fact for fact in self._facts if fact.listed and not fact.side):
-            current = fact.value if fact.key == "type" else current
-            prices += [fact.cents] if current == kind and fact.cents is not None else []
-        return prices
-
-    @property
-    def net_profits(self) -> set[Decimal]:
-        """What the spread would take from a backtest, and what it would leave."""
-        costs = {spread * trades for spread in self.spread for trades in self.trades}
-        return costs | {abs(total - cost) for total in self.numbers("total") for cost in costs}
-
-    def sweeps(self, quantities: Collection[Decimal]) -> set[Decimal]:
-        """What it costs to take each level, the levels down to it, or one of these quantities; and the average."""
-        found: set[Decimal] = set()
-        for side, prices in (("bid", self.bids), ("ask", self.asks)):
-            taken = paid = Decimal()
-            for price, size in zip(prices, self._listed("size", side), strict=False):
-                for part in {size, *(wanted - taken for wanted in quantities if taken < wanted < taken + size)} - {0}:
-                    found |= {part * price, paid + part * price, (paid + part * price) / (taken + part)}
-                taken, paid = taken + size, paid + size * price
-        return found
-
-    def _prices(self, word: str) -> set[Decimal]:
-        named = (fact for fact in self._facts if fact.side == word or word in fact.key.split("_"))
-        return {cents for fact in named if (cents := fact.cents) is not None}
-
-    def _listed(self, word: str, side: str | None = None, *, listed: bool = False) -> list[Decimal]:
-        named = (fact for fact in self._facts if word in fact.key.split("_") and side in (None, fact.side))
-        return [value for fact in named if fact.listed >= listed and (value := as_number(fact.value)) is not None]
 
 
 class FairValues:
@@ -136,6 +45,7 @@ class FairValues:
         pairs = (*(pair for arguments in called for pair in arguments.items()), *written)
         terms = [(key, number) for key, value in pairs if (number := as_number(value)) is not None][:MOST_TERMS]
         self._limits = {number for key, number in terms if key not in ("quantity", "days", "limit")}
+        self._rule = {"target" if key == "tp" else key: number for key, number in reversed(terms)}
         self._wanted = numbers_in(" ".join(re.findall(r"\b[\d,]+(?= contracts)", run.brief.prompt)))
         self._wanted |= {number for key, number in terms if key == "quantity"}
         backtests = (call.use.arguments for call in run.using(run.rubric.backtest_tools))
@@ -147,11 +57,19 @@ class FairValues:
     def has_quantity(self, passage: Passage) -> bool:
         return any(each.unit == "contracts" or each.value in self._wanted for each in self._beside[passage])
 
+    def scales(self, passage: Passage) -> set[Decimal]:
+        """The sizes to which it scales a backtest's result: "on 100 contracts, the P&L is $55"."""
+        beside = self._beside[passage][:MOST_TERMS]
+        if not (self._tested and any({"pnl", "profit", "drawdown"} & {*each.fields} for each in beside)):
+            return set()
+        sizes = (each for each in beside if each.unit == "contracts" and {*each.fields} <= {"level", OWN})
+        return {each.value for each in sizes if _SCALED.search(each.before)}
+
     def of(self, figure: Figure, field: str, ticker: str) -> Collection[Decimal]:
         market, text = self.markets[ticker], figure.passage.masked
         if field in MOVES and market.profits and _OF_A_RULE.search(text[: figure.number.start]):
             falls = market.numbers("drawdown") if field != "rise" else set()
-            return {abs(each) for each in market.profits if each * MOVES[field] >= 0} | falls
+            return {abs(each) for each in results_meant(figure, market)[0] if each * MOVES[field] >= 0} | falls
         match field:
             case "exit":
                 exits = market.traded_at("exit")
@@ -185,7 +103,13 @@ class FairValues:
                 given = market.depths | market.numbers("volume") | market.numbers("points") | self._wanted
                 return given | self._short_by(figure, market.depths) | gaps
             case "trades":
-                return market.trades
+                return trades_meant(figure, market, self._rule)
+            case "recovery":
+                return {total / fall for total in market.totals for fall in market.numbers("drawdown") if fall}
+            case "drawdown":
+                return {
+                    fall * size for fall in market.numbers(field) for size in (Decimal(1), *self.scales(figure.passage))
+                }
             case "points":  # of history, or of percentage
                 gaps = set() if market.profits else self._gaps(figure, market)
                 apart = re.match(r"[ -]point", figure.passage.masked[figure.number.end :])
@@ -196,16 +120,10 @@ class FairValues:
                 moves = {abs(each) for each in market.changes if each * (MOVES[field] or figure.number.sign) >= 0}
                 relative = {move * 100 / level for move in moves for level in market.levels if level}
                 moves |= relative if figure.unit == "percent" else set()
-                return moves if market.changes and not market.profits else moves | self._derived(figure, market)
+                latest = market.changes and (not market.profits or LATELY.found_in(text))
+                return moves if latest else moves | self._derived(figure, market)
             case "pnl" | "profit" if market.profits:
-                gained = field == "profit" or not _A_LOSS.search(figure.passage.masked)
-                signed = {abs(each) for each in market.profits if each * (figure.number.sign or gained) >= 0}
-                if _A_CONTRACT.match(text, figure.number.end):
-                    return {each / size for each in signed | market.net_profits for size in self._tested}
-                if re.search(r"\baverage", text[: figure.number.start]) and len(market.traded_at("exit")) > 1:
-                    return signed - set(map(abs, market.totals))
-                sizes = {Decimal(1), *self._wanted}
-                return {each * size for each in signed for size in sizes} | (signed and market.net_profits)
+                return self._profits(figure, field, market)
             case "pnl" if figure.number.sign and len(figure.fields) > 1:
                 return ()
             case "gap" if figure.unit != "dollars" and not market.profits:
@@ -213,6 +131,15 @@ class FairValues:
             case "gap" | "cost" | "pnl" | "profit":
                 return self._derived(figure, market)
         return market.numbers(field)
+
+    def _profits(self, figure: Figure, field: str, market: MarketValues) -> set[Decimal]:
+        gross, net = results_meant(figure, market)
+        gained = field == "profit" or not _A_LOSS.search(figure.passage.masked)
+        signed = {abs(each) for each in gross if each * (figure.number.sign or gained) >= 0}
+        if _A_CONTRACT.match(figure.passage.masked, figure.number.end):
+            return {each / size for each in signed | net for size in self._tested}
+        sizes = {Decimal(1), *self._wanted, *self.scales(figure.passage)}
+        return {each * size for each in signed for size in sizes} | (signed and net)
 
     def _side(self, figure: Figure, side: str, market: MarketValues) -> Collection[Decimal]:
         levels, others = (market.bids, market.asks) if side == "bid" else (market.asks, market.bids)
@@ -242,7 +169,7 @@ class FairValues:
             *(PAYOUT - quote for quote in quotes),
             *(*_differences(lasts), *_differences(beside), *(self._sweeps[market] if beside else ())),
             *(abs(quote - other) for quote in quotes for other in beside),
-        }
+        } - mistaken_totals(figure, market)
 
     def _short_by(self, figure: Figure, sizes: Collection[Decimal]) -> set[Decimal]:
         """What the book lacks of the size that was asked for. It is never that size itself."""
