@@ -9,7 +9,7 @@ from tieout.prose.numerals import Numeral, numerals
 from tieout.prose.research_answer import MASK, Passage
 from tieout.prose.research_labels import AFTER, BEFORE, OWN
 from tieout.prose.research_stance import CLAUSE, is_denied, is_supposed
-from tieout.prose.sentences import NEGATION
+from tieout.prose.sentences import NEGATION, Cue
 
 REACH = 6  # words between a label and its figure
 
@@ -26,6 +26,12 @@ _NO_FIGURES = re.compile(
 _JOINT = re.compile(r" ?(?:/|-|–|and|to|vs|versus|against|,|, and|, then) ?")
 _WAY = re.compile(r"\S+ (?:cents? )?(?:(?P<rise>higher|up(?:wards?)?)|(?P<fall>lower|down(?:wards?)?))\b(?! to| from)")
 _NONE_AT = re.compile(r"(?: are)? (?:offered|bid|for sale) at \W?\d")
+_CAN_TAKE = re.compile(
+    rf"\bcan (?:\w+ly |now )?(?:(?:buy|sell) [^;]{{0,40}}? (?:and|or|but) (?:only )?)?(?:(?P<ask>buy)|(?P<bid>sell))"
+    rf"(?: (?:it|back|yes|now|only|{MASK}+|[\d,]+|contracts|of))* (?:at|for) $",
+    re.IGNORECASE,
+)
+_NOT_AT_ONCE = Cue(r"limit|rest\w*|patien\w+|wait\w*|later|if|when|once|average|target|post\w*|maker|in total")
 _QUOTED_PAIRS = ((("price",), 0), (("price",), 1), ((), 1))  # with these labels and markets, 60/62 is a bid and an ask
 _OWNER_FOLLOWS = re.compile(rf"(?: [a-z]+)?? (?:for|on|in) (?:the )?|(?<=[¢%]),? (?={MASK})")
 
@@ -92,6 +98,8 @@ def figures_in(passage: Passage, names: Mapping[str, str]) -> Iterator[Figure]:
             unit, fields = "contracts", ("depth",)
         elif not unit and number.value > 100 and fields in (("bid",), ("ask",)):
             unit = "contracts"
+        elif unit != "contracts" and (side := _side_taken(text, number)):
+            fields = carried = (side, "last") if "price" in fields else (side,)  # "buy X for" may be a loose quote
         elif not (fields or number.sign) and unit in ("cents", "percent") and _is_alone(text[: number.start], onward):
             fields = carried = ("price",)
         elif not fields and unit == "cents" and onward.strip() in ("x", "×"):
@@ -112,6 +120,12 @@ def figures_in(passage: Passage, names: Mapping[str, str]) -> Iterator[Figure]:
             none_at = not number.value and _NONE_AT.match(text, end)
             denied = bool(none_at) if unit == "contracts" else is_denied(text[: number.start])
             yield Figure(passage, number, unit, fields, owners, supposed, denied, bool(of_no or negated))
+
+
+def _side_taken(text: str, price: Numeral) -> str | None:
+    """What one can buy at is the ask, and what one can sell at is the bid. A dollar or more is a sum, not a price."""
+    taken = price.value < (1 if price.money else 100) and _CAN_TAKE.search(text, 0, price.start)
+    return taken.lastgroup if taken and not _NOT_AT_ONCE.found_in(text) else None
 
 
 def _is_alone(before: str, onward: str) -> bool:
