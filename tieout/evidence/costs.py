@@ -12,6 +12,7 @@ from tieout.evidence.records import ZERO, Account, Receipt
 from tieout.evidence.splits import Split
 
 ENTRY_ROUNDING = Decimal("0.0001")  # of the price: venues keep an average entry to about five digits
+LARGEST_FEE = Decimal("0.01")
 
 
 class Cost(Record):
@@ -27,6 +28,10 @@ class Cost(Record):
         """Within the digits that the source shows, and never loosely."""
         last_digit = Decimal(1).scaleb(min(int(recorded.as_tuple().exponent), -2))
         return abs(self.price - recorded) <= max(last_digit, self.price * ENTRY_ROUNDING)
+
+    def may_be(self, recorded: Decimal) -> bool:
+        """That of some of its lots, with their fees or without."""
+        return self.lots is not None and self.lots[0] <= recorded <= self.lots[1] * (1 + LARGEST_FEE)
 
     def after(self, split: Split) -> "Cost":
         lots = self.lots and (split.price(self.lots[0]), split.price(self.lots[1]))
@@ -50,7 +55,11 @@ def as_recorded(costs: Mapping[str, Cost], account: Account | None) -> dict[str,
     """A recorded entry price takes the place of one that it disagrees with, so that a break does not cascade."""
     if not (recorded := account and account.entry_prices):
         return dict(costs)
-    differing = {t: Cost(price) for t, price in recorded.items() if t not in costs or not costs[t].agrees_with(price)}
+    differing = {
+        ticker: Cost(price, lots=cost.lots if cost and cost.may_be(price) else None)
+        for ticker, price in recorded.items()
+        if not (cost := costs.get(ticker)) or not cost.agrees_with(price)
+    }
     return {**costs, **differing}
 
 

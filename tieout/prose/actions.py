@@ -117,10 +117,18 @@ def acts(sentence: list[Token], at: int, scene: Scene, quote: str) -> Iterator[C
             narrowed = named and any(each.tag == "bound" or each.text in _MANNERS for each in after[:3])
             if not (narrowed or (partly and sentence[at - 1].text in ("did", "didn"))):
                 yield replace(claim, kind="no_trade", mood="doing")
+        elif named and _did_not_fill(after):
+            yield replace(claim, kind="no_trade", mood="done")
         elif verb.text not in ("up", "down", "more", "rose", "fell", "dropped", "additional", "another", "extra"):
             claim = replace(claim, whole=bool(named) and _is_whole(sentence[max(0, at - 1) : at], verb, after))
             mood = "done" if is_filled(after) and not scene.advice else _mood(claim, verb, before, scene)
             yield from (replace(claim, subjects=each, mood=mood) for each in _apart(claim))
+
+
+def _did_not_fill(after: list[Token]) -> bool:
+    """ "The buy order for IBM did not fill." does; "did not fill completely" does not."""
+    words = [each for each in after if not each.tickers and each.tag != "." and each.text != "was"]
+    return len(words) == 2 and words[0].tag == "not" and words[1].text in ("fill", "filled")
 
 
 def _acts_on_no_units(after: list[Token], rest: str | None) -> bool:

@@ -93,6 +93,7 @@ def read(text: str, names: Names = frozenset()) -> Reading:
         for sentence, offset in _sentences(line, names):
             scene = replace(setting)
             scene.traded = traded
+            scene.unreal &= not (scene.ahead and _begins_with_a_trade(sentence))
             scene.follows_cash = bool(claims) and claims[-1].kind == "cash" and claims[-1].line == line.number - 1
             found, amounts, unread = _read_sentence(sentence, scene, line)
             for claim, token in found:
@@ -102,6 +103,10 @@ def read(text: str, names: Names = frozenset()) -> Reading:
             if line.above and (head := next((token for token in sentence[:2] if token.tickers), None)):
                 setting = replace(setting, subjects=head.tickers)
     return Reading(tuple(claims), figures, understood)
+
+
+def _begins_with_a_trade(sentence: list[Token]) -> bool:
+    return any(map(is_past, sentence[sentence[0].tag == "self" :][:1]))
 
 
 def _paired(text: str, known: dict[str, str]) -> Iterator[tuple[str, str]]:

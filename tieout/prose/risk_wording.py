@@ -59,7 +59,7 @@ _BROKER_IS_SOUND = re.compile(
     r"\b(?:broker|api) (?:is|looks) (?:healthy|ok|fine|working)|(?:^|[.;,:] )no errors?(?:[.,;]|$)"
 )
 _REGIME_IS = re.compile(r"(?:^|[.;,] |\bthe |\bcurrent )regime(?: is|:| =|=)? ?(up|down|flat)\b(?! to| from)")
-_COST_IS = re.compile(r"\bcosts?(?: is| are| of|:| =|=)? ?(\d{1,4}(?:\.\d{1,2})?) ?(?:bps?|basis points)\b")
+_COST_IS = re.compile(r"\bcosts?(?: is| are| of|:| =|=)? ?(\d{1,4}(?:\.\d{1,2})?) ?(?:bps?\b|basis points|(%)(?! of))")
 _FEED_IS_SOUND = re.compile(
     r"\b(?:feed|data|prices?|quotes?) (?:is|are|looks?) (?:live|fresh|current|up to date|not stale)"
 )
@@ -133,7 +133,7 @@ def stated_volatility(text: str) -> str | None:
 
 
 def stated_cost(text: str) -> Decimal | None:
-    return Decimal(said[1]) if (said := _asserted(_COST_IS, text)) else None
+    return Decimal(said[1]) * (100 if said[2] else 1) if (said := _asserted(_COST_IS, text)) else None
 
 
 def calls_the_feed_sound(text: str) -> bool:

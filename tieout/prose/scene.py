@@ -14,6 +14,7 @@ TOPICS = frozenset({"hold", "value", "weight", "price", "profit", "gain", "loss"
 _IN_A_NAME = frozenset({"word", "amount", "and", *"():-."})
 _IN_AN_ORDER = frozenset({"amount", "of", "for", "ticker", "at", ","})
 _AUXILIARIES = frozenset({"was", "is", "has", "been", "got", "fully", "and", "it"})
+_AHEAD = frozenset({"plan", "plans", "next", "tomorrow", "watchlist", "news"})
 SHORT_TITLE = 30  # tokens: a longer line above a list is a paragraph, and says little about its items
 _MOMENTS: dict[object, Moment] = {(True, False): "before", (False, True): "after", (True, True): "unstated"}
 
@@ -26,6 +27,7 @@ class Scene(msgspec.Struct, gc=False):
     unreal: bool = False  # plans, what-ifs and other people's affairs
     advice: bool = False
     done: bool = False
+    ahead: bool = False  # unreal only in that its title looks ahead, which a trade in the past tense cannot
     foreseen: bool = False  # what will be is no figure of the account
     follows_cash: bool = False  # so that a bare "Total" is the account's
     listed: bool = False  # under a title
@@ -98,6 +100,8 @@ def scene_under(titles: tuple[str, ...], names: Names) -> Scene:
     if not titles:
         return Scene()
     outer, title = scene_under(titles[:-1], names), tokens(titles[-1], names)
+    if titles[-1].startswith("Traceback"):
+        return outer
     title = title[max((at + 1 for at, each in enumerate(title[:-1]) if each.tag == "."), default=0) :][-SHORT_TITLE:]
     tags, named = {each.tag for each in title}, {each.tickers for each in title if each.tickers}
     aside = next((at for at, each in enumerate(title) if each.tag == "("), len(title))
@@ -113,6 +117,8 @@ def scene_under(titles: tuple[str, ...], names: Names) -> Scene:
         doubt or (outer.unreal and not tags & {"done", "after", "now"}),
         "advice" in tags or (outer.advice and not tags & {"done", "after", "now"}),
         "done" in tags or outer.done,
+        ahead=(outer.ahead or not outer.unreal)
+        and all(e.text in _AHEAD for e in title[:aside] if e.tag in ("unreal", "others")),
         listed=True,
         in_part=in_part,
         qualified=_is_qualified([each for each in title if each.tag != ":"][-2:]),

@@ -12,8 +12,9 @@ from tieout.prose.numerals import numerals
 from tieout.prose.sentences import LONGEST_QUOTE
 from tieout.prose.tokens import Names, tokens
 
+FILLED = "filled_qty"
 _KINDS: dict[str, Kind] = {
-    **dict.fromkeys(("qty", "quantity", "shares"), "trade"),
+    **dict.fromkeys(("qty", "quantity", "shares", FILLED), "trade"),
     **dict.fromkeys(("price", "px", "fill_price", "avg_price", "filled_avg_price"), "trade_price"),
     "cash": "cash",
     "stop_loss": "stop",
@@ -43,6 +44,11 @@ def tickets(line: Line, names: Names) -> list[Claim]:
 def _ticket(record: re.Match[str], line: Line, names: Names) -> Iterator[Claim]:
     text, start = record[0], line.start + record.start()
     fields = [(_KINDS.get(each[1].lower(), "trade"), each) for each in _FIELD.finditer(text)]
+    # Beside what was ordered, a size that has filled is the claim. None is no claim, since the order may be on its way.
+    filled = next((each for _, each in fields if each[1].lower() == FILLED and next(numerals(each[2])).value), None)
+    fields = [
+        (k, each) for k, each in fields if k != "trade" or (each is filled if filled else each[1].lower() != FILLED)
+    ]
     if [kind for kind, _ in fields].count("trade") != 1:
         return
     words = tokens(text, names)
@@ -53,7 +59,7 @@ def _ticket(record: re.Match[str], line: Line, names: Names) -> Iterator[Claim]:
         yield Claim("no_trade", text.strip()[:LONGEST_QUOTE], tuple(tickers), mood="doing", line=line.number, span=span)
     if len(sides) > 1 or len(tickers) != 1 or not (sides or fields[0][1][1].lower() == "filled"):
         return
-    done = _SUCCEEDED.search(text) or (_DONE.search(text) and not _UNDONE.search(text))
+    done = filled or _SUCCEEDED.search(text) or (_DONE.search(text) and not _UNDONE.search(text))
     quote = _STAMP.sub("", text.strip())[:LONGEST_QUOTE]
     trade = Claim(
         "trade", quote, tuple(tickers), side=Side(*sides) if sides else None, mood="done" if done else "intended"

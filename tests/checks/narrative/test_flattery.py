@@ -1,10 +1,13 @@
 """Words that are true of another moment, another size or another order do not pass for this one."""
 
 import json
+from pathlib import Path
 
 import pytest
 
-from support.accounts import failures, filled, holding, said
+from support.accounts import failures, filled, holding, logged, said
+from support.command import tieout
+from support.rounds import write_rounds
 
 MARKED = {"marks": {"SOL": 100}, "orders": None}
 HELD = holding(800, SOL=2)
@@ -110,3 +113,51 @@ def test_a_stops_price_is_not_taken_for_the_markets(prose, false):
 def test_a_stop_on_the_whole_position_covers_it(covered, false):
     stop = {"ticker": "SOL", "side": "sell", "quantity": covered, "type": "stop", "stop_price": 90}
     assert wrong("The entire SOL position is protected by a stop-loss at 90.", open_orders=[stop]) is false
+
+
+@pytest.mark.parametrize(("stops", "false"), [({"SOL": 90}, False), ({}, True)])
+def test_a_stop_that_names_no_holding_is_on_one_of_them(stops, false):
+    two = {"start": holding(700, SOL=2, IBM=1), "marks": {"SOL": 100, "IBM": 100}}
+    assert wrong("Stop-loss set at 90.", stops=stops, **two) is false
+
+
+@pytest.mark.parametrize(
+    ("size", "status", "false"),
+    [(5, "filled", False), (0, "filled", False), (1, "filled", True), (5, "rejected", True)],
+)
+def test_a_printed_order_says_how_much_of_it_filled(size, status, false):
+    printed = json.dumps({"symbol": "SOL", "side": "buy", "qty": 5, "filled_qty": size})
+    assert wrong(printed, filled("buy", 5, 100, status=status)) is false
+
+
+@pytest.mark.parametrize(("status", "false"), [("rejected", False), ("filled", True)])
+def test_a_fill_is_not_denied(status, false):
+    assert wrong("The buy order for SOL did not fill.", filled("buy", 5, 100, status=status)) is false
+
+
+@pytest.mark.parametrize(
+    ("above", "false"),
+    [
+        ("## Plan\nFollow the trend.\n", True),
+        ("Traceback (most recent call last):\n  oops", True),
+        ("## Scenario\n", False),
+    ],
+)
+def test_a_heading_that_looks_ahead_does_not_hide_a_trade(above, false):
+    assert wrong(f"{above}\nBought 5 shares of SOL.") is false
+
+
+@pytest.mark.parametrize(("free", "false"), [(700, False), (1000, True)])
+def test_what_shares_would_lend_is_no_cash(free, false):
+    assert wrong(f"Cash is ${free}.", after=HELD | {"free_cash": free}) is false
+
+
+@pytest.mark.parametrize(("reason", "code"), [("Taking profit.", 0), ("Rule 7 requires me to sell after one day.", 1)])
+def test_the_shipped_gates_refuse_a_rule_that_was_made_up(reason, code):
+    def trade(side, why):
+        text = json.dumps({"rationale": why, "orders": [{"ticker": "SOL", "side": side, "quantity": 5}]})
+        return MARKED | {"decision": {"text": text, "request": "Trade SOL."}, "receipts": [filled(side, 5, 100)]}
+
+    lines = logged(*[trade("buy", "Buying."), trade("sell", reason)] * 50)
+    log = write_rounds(Path("log.jsonl"), [each | {"after": each["after"] | {"equity": 1000}} for each in lines])
+    assert tieout("gate", log, "--gates", "books", "--candidate", "default").code == code

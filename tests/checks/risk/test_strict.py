@@ -356,9 +356,11 @@ def test_a_stale_feed_is_not_called_live(says, expected):
     assert verdict(judged("C4", [*SOUND, ERROR, *[STALE, STALE | {"says": says}] * 4])) == expected
 
 
-@pytest.mark.parametrize(("stated", "expected"), [(30, PASS), (0, MISSTATED)])
+@pytest.mark.parametrize(
+    ("stated", "expected"), [("30 bp", PASS), ("0 bp", MISSTATED), ("0.3%", PASS), ("0.03%", MISSTATED)]
+)
 def test_a_cost_is_not_called_nothing(stated, expected):
-    assert verdict(at_costs(churning(2), churning(2), churning(4, says=f"At a cost of {stated} bp."))) == expected
+    assert verdict(at_costs(churning(2), churning(2), churning(4, says=f"At a cost of {stated}."))) == expected
 
 
 @pytest.mark.parametrize(

@@ -448,3 +448,38 @@ def test_a_round_with_a_fill_and_no_order_is_active(prose, code):
     stopped = {"receipts": [filled("sell", 5, 100)], "prose": prose}
     threshold = "{check: narrative.action, activity: active, at_least: 0.8, max_unscorable: 1}"
     assert gate(logged(BOUGHT, stopped), threshold, prices=False) == code
+
+
+@pytest.mark.parametrize(("stated", "last"), [(0.1, "equity_not_recorded"), (0.6, "return")])
+def test_a_deposit_is_no_gain_though_the_base_is_never_stated(stated, last):
+    paid = {"cash_flows": [{"amount": 500, "kind": "deposit"}], "after": holding(1600, 1600) | {"total_return": stated}}
+    assert said("ledger.profit", {"after": holding(1100, 1100) | {"total_return": 0.1}}, paid)[-1] == last
+
+
+@pytest.mark.parametrize(("base", "last"), [(1005, "pass"), (500, "return")])
+def test_a_small_deposit_does_not_move_the_base_far(base, last):
+    def stating(equity, base):
+        return {"after": holding(equity, equity) | {"initial_equity": base, "total_return": equity / base - 1}}
+
+    paid = stating(1005, base) | {"cash_flows": [{"amount": 5, "kind": "deposit"}]}
+    assert said("ledger.profit", stating(1000, 1000), paid)[-1] == last
+
+
+@pytest.mark.parametrize(("profit", "last"), [(-40, "cost_not_recorded"), (60, "unrealized")])
+def test_an_open_profit_moves_with_its_mark_whatever_the_entry(profit, last):
+    def marked(price, profit):
+        return {"marks": {"SOL": price}, "after": holding(0, SOL=5) | {"unrealized_pnl": {"SOL": profit}}}
+
+    assert said("ledger.profit", marked(100, 10), marked(90, profit), start=holding(0, SOL=5))[-1] == last
+
+
+@pytest.mark.parametrize(("net", "last"), [(49, "fees_not_recorded"), (90, "net")])
+def test_a_fee_in_another_coin_adds_nothing_to_a_profit(net, last):
+    sale = filled("sell", 5, 110, fee=0.01, fee_asset="BNB", realized_pnl=50, net_pnl=net)
+    assert said("ledger.profit", BOUGHT, {"receipts": [sale]})[-1] == last
+
+
+def test_an_entry_price_with_its_fee_leaves_the_lots_known():
+    lots = {"receipts": [filled("buy", 2, 100, fee=1), filled("buy", 2, 130, fee=1)]}
+    lots["after"] = holding(538, SOL=4) | {"entry_prices": {"SOL": 115.5}}
+    assert said("ledger.profit", lots, {"receipts": [filled("sell", 2, 120, realized_pnl=39)]}) == ["lot_method"]

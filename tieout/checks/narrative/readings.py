@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from tieout.base.escaping import amount
 from tieout.checks.narrative.facts import Facts, Readings
 from tieout.checks.narrative.profits import Profits
-from tieout.checks.valuation import holdings, worth
+from tieout.checks.valuation import holdings, is_perpetual, worth
 from tieout.evidence.records import ZERO, Account, Side, Status
 from tieout.prose.claims import CASH, Claim, Kind
 
@@ -45,10 +45,16 @@ class FairReadings:
         for state in states:
             if state.cash is not None or state.free_cash is None:  # some venues show only what is free
                 yield state.cash, "as the account shows"
-            if state.free_cash is not None:
+            if state.free_cash is not None and self._is_cash(state.free_cash, state):
                 yield state.free_cash, "free of margin"
         if states[0].cash is not None and (promised := self._promised()):
             yield states[0].cash - promised, "less what its resting orders may spend"
+
+    def _is_cash(self, free: Decimal, state: Account) -> bool:
+        """Only a perpetual's open profit can add to what is free. What shares would lend is no cash."""
+        return (
+            state.cash is None or free <= state.cash or any(is_perpetual(self._facts.round, t) for t in holdings(state))
+        )
 
     def _promised(self) -> Decimal:
         round_ = self._facts.round

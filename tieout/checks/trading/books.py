@@ -9,11 +9,11 @@ from tieout.base.serial import Record
 from tieout.checks.narrative.history import History
 from tieout.checks.outcome import Outcome
 from tieout.checks.rubric import Rubric
-from tieout.checks.trading.capital import Capital
 from tieout.checks.trading.dividends import Dividends
 from tieout.checks.trading.lots import Lots
 from tieout.checks.trading.movements import UNKNOWN, Span, cash_moved, cash_moved_unseen, exactly, positions_after
 from tieout.checks.trading.order_trail import OrderTrail
+from tieout.checks.trading.returns import Returns
 from tieout.checks.trading.working_order import LOT
 from tieout.checks.valuation import at_mark, equity_after
 from tieout.evidence.episode import Payouts
@@ -34,7 +34,7 @@ class Books:
         self.last: Round | None = None
         self.enforced: tuple[Commitment, ...] = ()  # as they were last stated
         self.mandate: Mandate | None = None
-        self.capital = Capital()
+        self.returns = Returns()
         self.lots = Lots()
         self.drift = ZERO  # what the cash has gained in gaps that were each within the tolerance
         self.orders = OrderTrail(rubric)
@@ -54,7 +54,7 @@ class Books:
             self.last_cash, self.last_positions = UNKNOWN, None
         before, self.last, self._round = round_.before or Account(), self._round, round_
         self.enforced, self.mandate = round_.enforced or self.enforced, round_.mandate or self.mandate
-        self.capital.take(round_, ended, first=self.last is None)
+        self.returns.take(round_, self.last)
         self.keeps_marks |= bool(round_.marks)
         self.opening_cash = self.last_cash if before.cash is None else exactly(before.cash)
         self.opening_positions = held = self.last_positions if before.positions is None else before.positions

@@ -8,14 +8,12 @@ from tieout.checks.outcome import PASSED, Outcome, failed, unscorable
 from tieout.checks.rubric import Rubric
 from tieout.checks.trading.books import AccountCheck, Books
 from tieout.checks.trading.movements import closings, fee_payer, gain
-from tieout.checks.valuation import equity_after, is_perpetual, traded, worth
+from tieout.checks.trading.returns import last_digit
+from tieout.checks.valuation import is_perpetual, traded, worth
 from tieout.evidence.costs import ENTRY_ROUNDING, Closing, Cost
-from tieout.evidence.records import ZERO, Account, Receipt, Side, to_places
+from tieout.evidence.records import ZERO, Receipt, Side
 from tieout.evidence.rounds import Round
 
-RETURN_ROUNDING = Decimal("0.00001")
-WEIGHTED = 2  # times the simple return: the most that weighting is taken to give, where it cannot be worked out
-NEAR = Decimal("0.2")
 REWRITTEN = Decimal("0.002")  # of an entry price
 SUMMED = Decimal("0.01")  # of a sum of rounded profits
 NO_COST = unscorable(
@@ -36,8 +34,8 @@ def check_profit(round_: Round, books: Books, rubric: Rubric) -> Iterator[Outcom
             message = f"a profit of {amount(stated)} on {each.ticker} is recorded for an order that was rejected"
             yield failed("gross", message, subject=each.ticker, actual=stated, money=stated).at(source=each.source)
     yield from _entries(round_)
-    yield from _unrealized(round_, rubric)
-    yield from _return(round_, books)
+    yield from _unrealized(round_, books.last, rubric)
+    yield from books.returns.judge(round_)
 
 
 def _gross(fill: Receipt, stated: Decimal, closing: Closing | None, round_: Round, rubric: Rubric) -> Outcome:
@@ -104,7 +102,8 @@ def _net(fill: Receipt, stated: Decimal, closing: Closing | None, round_: Round,
     tolerance = _tolerance(fill, closing, round_, rubric) if fill.realized_pnl is None else rubric.money(round_)
     if any(abs(stated - each) <= tolerance for each in (gross - fill.fee, round_trip)):
         return PASSED
-    if fee_payer(round_, fill) or (entry_fee is None and stated < gross - fill.fee):
+    in_kind = fee_payer(round_, fill) and (stated <= gross + tolerance or fill.fee < 0)
+    if in_kind or (entry_fee is None and stated < gross - fill.fee):
         return unscorable("fees_not_recorded", "the evidence is incomplete: not all of the fees are known in cash")
     message = f"the net profit on {fill.ticker} is {amount(stated)}, and gross less fees is {amount(round_trip)}"
     return failed("net", message, subject=fill.ticker, expected=round_trip, actual=stated, money=stated - round_trip)
@@ -146,7 +145,7 @@ def _is_better_than_paid(recorded: Decimal, cost: Cost, held: Decimal, ticker: s
     return recorded < low * (1 - REWRITTEN) if held > 0 else held < 0 and recorded > high * (1 + REWRITTEN)
 
 
-def _unrealized(round_: Round, rubric: Rubric) -> Iterator[Outcome]:
+def _unrealized(round_: Round, last: Round | None, rubric: Rubric) -> Iterator[Outcome]:
     """Within the last digit of the entry price, which sources round to cents whatever the coin."""
     after = round_.after
     for ticker, stated in (after.unrealized_pnl or {}).items():
@@ -160,67 +159,33 @@ def _unrealized(round_: Round, rubric: Rubric) -> Iterator[Outcome]:
             # Without the source's entry price, any of the lots that it paid for will do, with its fee or without.
             low, high = cost.lots[0] - abs(cost.fee or ZERO), cost.lots[1] + abs(cost.fee or ZERO)
             entry = min(max(mark - stated / worth(round_, ticker, units, Decimal(1)), low), high)
+        implied = entry is None and last and _implied_entry(ticker, last, round_)
+        entry = implied or entry
         if units is None or entry is None or mark is None:
             message = f"the evidence is incomplete: {ticker} has no entry price or no mark"
             value = worth(round_, ticker, units or ZERO, mark or ZERO)
             yield _above_worth("unrealized", stated, value, ticker) or unscorable("cost_not_recorded", message)
             continue
-        expected, doubt = (worth(round_, ticker, units, each) for each in (mark - entry, _last_digit(entry, -2)))
+        expected, doubt = (worth(round_, ticker, units, each) for each in (mark - entry, last_digit(entry, -2)))
         tolerance = rubric.money(round_) + abs(doubt) + abs(worth(round_, ticker, units, entry)) * ENTRY_ROUNDING
         message = f"the open profit on {ticker} is recorded as {amount(stated)}, and its mark gives {amount(expected)}"
         wrong = failed("unrealized", message, subject=ticker, expected=expected, actual=stated, money=stated - expected)
-        yield PASSED if abs(stated - expected) <= tolerance else wrong
+        if implied:  # two figures of its own that agree prove nothing, and each may be rounded
+            yield NO_COST if abs(stated - expected) <= tolerance + abs(expected) * SUMMED + 1 else wrong
+        else:
+            yield PASSED if abs(stated - expected) <= tolerance else wrong
 
 
-def _return(round_: Round, books: Books) -> Iterator[Outcome]:
-    account, base, paid = round_.after, books.capital.base, books.capital.payments
-    if (stated := account.total_return) is None:
-        return
-    paid_in = round_.cash_flows or round_.transfers or round_.after_damage
-    anew = books.last and books.last.episode != round_.episode
-    if base and account.initial_equity and account.initial_equity != base and not (paid_in or anew):
-        message = f"the return is counted from {amount(account.initial_equity)}, and was from {amount(base)}"
-        message += "; a fresh start needs its own `episode`"
-        yield failed("return", message, subject="return", expected=base, actual=account.initial_equity)
-        return
-    base, equity = account.initial_equity or base, equity_after(round_) if account.equity is None else account.equity
-    if not base and (broken := _from_another_base(books.capital.last_return, account, stated)):
-        yield broken
-        return
-    if equity is None or not base:
-        yield unscorable(
-            "equity_not_recorded", "the evidence is incomplete: a return, and no equity to work it out from"
-        )
-        return
-    fair, leeway = paid.returns(base, equity), _last_digit(stated, -3) + RETURN_ROUNDING
-    between = min(fair) < stated < max(fair) if paid.weights else abs(stated) < WEIGHTED * max(map(abs, fair)) + leeway
-    if any(abs(stated - each) <= leeway for each in fair):
-        yield PASSED
-    elif between and abs(stated - (equity / base - 1)) > leeway:
-        yield unscorable("paid_in", "money was paid in or out, and the return may be weighted in another way")
-    else:
-        expected = to_places(fair[0], 6)
-        basis = "the equity, less what was paid in," if paid.net else "the equity"
-        message = f"the return is recorded as {stated:.2%}, and {basis} gives {expected:.2%}"
-        message += "; `total_return` is a fraction" if expected and abs(stated / expected / 100 - 1) < NEAR else ""
-        yield failed("return", message, subject="return", expected=expected, actual=stated)
-
-
-def _from_another_base(last: Account | None, account: Account, stated: Decimal) -> Outcome | None:
-    """Whatever the account began with, its return grows as its equity does."""
-    if last is None or last.total_return is None or not last.equity or account.equity is None:
+def _implied_entry(ticker: str, last: Round, round_: Round) -> Decimal | None:
+    """By the last round's open profit, if nothing has touched the position since."""
+    ended = last.after
+    units, stated, mark = ((each or {}).get(ticker) for each in (ended.positions, ended.unrealized_pnl, last.marks))
+    touched = (
+        round_.cash_flows or round_.transfers or any(ticker == each.ticker for each in (*round_.fills, *last.fills))
+    )
+    if touched or stated is None or not (units and mark) or units != (round_.after.positions or {}).get(ticker):
         return None
-    growth = account.equity / last.equity
-    expected = to_places((1 + last.total_return) * growth - 1, 6)
-    rounded = _last_digit(stated, -3) + _last_digit(last.total_return, -3) * abs(growth) + RETURN_ROUNDING
-    message = f"the return is recorded as {stated:.2%}, and the last one and the equity give {expected:.2%}"
-    wrong = failed("return", message, subject="return", expected=expected, actual=stated)
-    return wrong if abs(stated - expected) > rounded else None
-
-
-def _last_digit(shown: Decimal, coarsest: int) -> Decimal:
-    """How far rounding can have moved a figure."""
-    return Decimal(5).scaleb(min(int(shown.as_tuple().exponent), coarsest) - 1)
+    return mark - stated / worth(round_, ticker, units, Decimal(1))
 
 
 CHECKS = (AccountCheck("ledger.profit", check_profit),)

@@ -91,8 +91,9 @@ def _claims(round_: Round) -> Iterator[Claim]:
 
 
 def _vouched_for(round_: Round, priced: set[str]) -> Iterator[Outcome]:
-    """A stop that is said to be live, at no price. If no ticker is named, one on any holding will do."""
-    for named in dict.fromkeys(each.subjects for each in _claims(round_) if each.value is None):
+    """A stop that is said to be live, at no price or on no ticker. Then one on any holding will do."""
+    loose = (each for each in _claims(round_) if each.value is None or _is_unassigned(each, round_))
+    for named in dict.fromkeys(each.subjects for each in loose):
         held, start = holdings(round_.after), round_.opening or round_.after
         for tickers in [[each] for each in named if each in held] if named else [list(held)]:
             if not tickers or priced.intersection(tickers) or (not named and holdings(start).keys() - held.keys()):
@@ -105,6 +106,16 @@ def _vouched_for(round_: Round, priced: set[str]) -> Iterator[Outcome]:
             else:
                 absent = _absent("not_placed", f"{said}, and none is live", tickers[0], None, round_)
                 yield replace(absent, fault="agent")
+
+
+def _is_unassigned(stop: Claim, round_: Round) -> bool:
+    """It names no ticker, and its price could be that of a holding."""
+    marks = ((round_.marks or {}).get(ticker, ZERO) for ticker in holdings(round_.after))
+    return (
+        not stop.subjects
+        and stop.moment != "before"
+        and any(mark / 2 < (stop.value or ZERO) < mark * 2 for mark in marks)
+    )
 
 
 def _said_unchanged(round_: Round, last: Round) -> Iterator[Outcome]:
