@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import timedelta
 from decimal import Decimal
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import TypeVar
@@ -81,7 +81,7 @@ class Reference:
         return _evidence(series.during(fill.time or round_.time), fill) if series else None
 
 
-class Companies(Record):
+class Companies(Record, dict=True):
     """What the price file says beside its bars, by ticker."""
 
     names: dict[str, str]
@@ -107,7 +107,13 @@ class Companies(Record):
         return Again(lambda: ((index, self._named(round_)) for index, round_ in history))
 
     def _named(self, round_: Round) -> Round:
-        return replace(round_, names=self.names | round_.names if round_.names else self.names)
+        """A log may call a company what it likes, but not by the name that the price file gives another."""
+        own = {t: name for t, name in round_.names.items() if t not in self.names or name.casefold() not in self._taken}
+        return replace(round_, names=self.names | own if own else self.names)
+
+    @cached_property
+    def _taken(self) -> set[str]:
+        return {name.casefold() for name in self.names.values()}
 
     def _payouts(self, ticker: str) -> list[tuple[str, Decimal]] | None:
         dividends = _listed(ticker, self.dividends)

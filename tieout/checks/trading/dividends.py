@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Mapping
 from datetime import timedelta
 from decimal import Decimal
@@ -9,10 +10,10 @@ from decimal import Decimal
 from tieout.base.escaping import amount
 from tieout.base.serial import Record
 from tieout.base.times import day, moment
-from tieout.checks.growth import kind_of
+from tieout.checks.growth import PAYOUTS, kind_of
 from tieout.checks.outcome import PASSED, Outcome, failed, unscorable
 from tieout.checks.rubric import Rubric
-from tieout.checks.valuation import equity_after, is_perpetual, worth
+from tieout.checks.valuation import at_mark, equity_after, is_perpetual, worth
 from tieout.evidence.episode import Payouts
 from tieout.evidence.records import ZERO, CashFlow
 from tieout.evidence.rounds import Round
@@ -50,6 +51,8 @@ class Dividends:
         self._settled: dict[Decimal, str] = {}  # the payments that were owed, each with its last day
         self._last_day = ""
         self._last_unseen = ""  # the last day on which something could earn a dividend that the file would not show
+        self._marks: Mapping[str, Decimal] = {}  # of the last round
+        self._unowed = ZERO  # the worth of all the units that came as a payout which nothing explains
 
     def take(self, round_: Round, opening: Mapping[str, Decimal] | None, *, final: bool) -> None:
         self.outcomes, today = [], day(round_.time)
@@ -60,6 +63,7 @@ class Dividends:
         self._last_day = today
         for paid in self._payments(round_):
             self._pay(round_, paid)
+        self._pay_in_units(round_, opening or {})
         reinvested = {
             each.ticker for each in round_.transfers if each.kind.lower().startswith(("dividend", "reinvest"))
         }
@@ -90,6 +94,23 @@ class Dividends:
                 units = opening.get(ticker, ZERO) + sum(fill.signed_quantity for fill in earlier)
                 if abs(owed := worth(round_, ticker, units, each)) > self._rubric.money(round_):
                     self._owed.append(_Owed(round_, ticker, date, owed))
+
+    def _pay_in_units(self, round_: Round, opening: Mapping[str, Decimal]) -> None:
+        """They count as a gain. A price file shows no staking reward, and a stock dividend only as a fall in price."""
+        last, self._marks, paid = self._marks, round_.marks or {}, defaultdict[str, Decimal](Decimal)
+        for each in (each for each in round_.transfers if kind_of(each) in PAYOUTS):
+            paid[each.ticker] += each.quantity
+        for ticker, units in paid.items():
+            if (held := opening.get(ticker, ZERO)) <= 0 or not (value := at_mark(round_, ticker, units)):
+                continue
+            fall = worth(round_, ticker, held, last.get(ticker, ZERO)) - (at_mark(round_, ticker, held) or ZERO)
+            unowed = value - max(fall, sum((each.amount for each in self._owed if each.ticker == ticker), ZERO))
+            self._unowed += max(unowed, ZERO)
+            if unowed > 0 and self._unowed > LARGEST_UNSEEN * abs(equity_after(round_) or value):
+                message = (
+                    f"{amount(units)} {ticker} came as a payout, and the price file gives the holding none so large"
+                )
+                self.outcomes.append(unscorable("unexplained", message))
 
     def _payments(self, round_: Round) -> list[Decimal]:
         """A dividend may be booked lot by lot, or beside the tax that was withheld from it."""

@@ -59,6 +59,7 @@ class OrderTrail:
         self.honoured: list[Outcome] = []
         self.stops: list[WorkingOrder] = []
         self.rested: list[Receipt] = []  # the round's fills whose orders were waiting for their price as it began
+        self.stopped: dict[Receipt, Decimal] = {}  # those of a stop without a limit, with where that stood
         self._rubric = rubric
         self._orders: defaultdict[tuple[str, Side], dict[WorkingOrder, None]] = defaultdict(dict)  # oldest first
         self._day_orders: list[WorkingOrder] = []
@@ -72,7 +73,7 @@ class OrderTrail:
 
     def take(self, round_: Round, last: Round | None, opening: Mapping[str, Decimal] | None, *, final: bool) -> None:
         self.honoured, self._round, self._last = list(postdated(last, round_, final=final)), round_, last
-        self._held, self.rested = None if opening is None else dict(opening), []
+        self._held, self.rested, self.stopped = None if opening is None else dict(opening), [], {}
         self._venue.turn_to(round_, last)
         self._begin(round_)
         orders = orders_of(round_)
@@ -155,6 +156,8 @@ class OrderTrail:
         named = (
             working is not None and receipt.order is not None and str(receipt.order) in (working.id, working.order.id)
         )
+        if is_fill and (stop := self._standing_stop(receipt, working if fits else None)):
+            self.stopped[receipt] = stop
         if working and named and is_fill and working.order.stop_price and (stop := self._venue.stop_of(receipt)):
             working.amend(replace(working.order, stop_price=stop))  # it has trailed
         explained = working is not None and fits and (named or not working.price_breach(receipt))
@@ -185,6 +188,16 @@ class OrderTrail:
             return _no_order(receipt)
         self._move(receipt)
         return None
+
+    def _standing_stop(self, fill: Receipt, working: WorkingOrder | None) -> Decimal | None:
+        """As the round began. A bot that watches its own stop orders at the market, and may book the stop's price."""
+        if working and not working.order.at_market:
+            rested = working.placed is not self._round and working.order.limit_price is None
+            return working.order.stop_price if rested else None
+        stop = ((self._last and self._last.stops) or {}).get(fill.ticker)
+        if not (stop and self._closes(fill)):
+            return None
+        return stop if fill.price == stop or (working is None and self._venue.stop_of(fill) == stop) else None
 
     def _answer(self, working: WorkingOrder, receipt: Receipt) -> Outcome | None:
         if receipt.status is Status.FILLED:

@@ -12,6 +12,7 @@ from tieout.checks.rubric import Rubric
 from tieout.checks.trading.advice import judge_price
 from tieout.checks.trading.books import AccountCheck, Books
 from tieout.checks.trading.breaks import differences
+from tieout.checks.trading.lucky_fills import doubts
 from tieout.checks.trading.movements import cash_fee, positions_after
 from tieout.checks.valuation import holdings, is_perpetual, worth
 from tieout.evidence.records import ZERO, Bar, Receipt
@@ -42,6 +43,8 @@ def check_agrees(round_: Round, books: Books, rubric: Rubric) -> Iterator[Outcom
             outcome = implied if fill.price is None else _recorded(fill, fill.price, bar, round_, rubric)
         if outcome.reason == "outside_range" and not fill.time and books.last and fill in books.orders.rested:
             outcome = _untimed(outcome, fill, books.last, round_, rubric)
+        if outcome is PASSED and bar and fill.price and (doubt := next(doubts(fill, bar, round_, books, rubric), None)):
+            outcome = unscorable("unexplained", f"{fill.ticker} filled at {amount(fill.price)}, but {doubt}")
         yield outcome.at(source=fill.source) if fill.source else outcome
 
 
