@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from math import inf
 from pathlib import Path
 from typing import Generic
 
@@ -74,6 +75,7 @@ class Ledgers(Record):
     companies: Companies
     broker: BrokerRecord | None
     drills: object
+    line: tuple[Ledger, ...] = ()  # those that the broker's record answers to together, in this part or another
 
     @property
     def size(self) -> int:
@@ -94,9 +96,23 @@ class Ledgers(Record):
         if self.broker is None:
             yield from episodes
             return
-        for own in accounts(episodes) if self.drills else [list(episodes)]:
-            brokered = BrokeredAccount(self.broker, _in_time(own))
+        again = Linker(self.spool, lambda _: None)  # each ledger's own part gives its notes
+        line = BrokeredAccount(self.broker, _in_time([e for each in self.line for e in again.episodes(each)]))
+        on_line = {each.numbers for each in self.line}
+        for ledger, own in zip(self.ledgers, accounts(episodes) if self.drills else [list(episodes)], strict=False):
+            brokered = line if ledger.numbers in on_line else BrokeredAccount(self.broker, _in_time(own))
             yield from (replace(each, broker=brokered) for each in own)
+
+
+def _line(spool: Spool, ledgers: Sequence[Ledger]) -> tuple[Ledger, ...]:
+    """The account's own ledgers, with each drill that has its time to itself and so is no branch. Empty if none has."""
+    ordered, drills, reached = sorted(ledgers, key=lambda each: each.start), [], -inf
+    for each, next_start in zip(ordered, [*(each.start for each in ordered[1:]), inf], strict=True):
+        end = moment(spool.ends(each)[1].time).timestamp()
+        if each.key.drill is not None and reached < each.start and end < next_start:
+            drills.append(each)
+        reached = max(reached, end)
+    return (*(each for each in ledgers if each.key.drill is None), *drills) if drills else ()
 
 
 def _in_time(episodes: Sequence[Episode]) -> list[Round]:
@@ -148,10 +164,11 @@ def imported_parts(importer: Importer, trace: Trace, scratch: Scratch, spread: S
         raise TieoutError(f"--broker: a record is of one account, and {trace.path} has {both}")
     ledgers, companies = chained(spool, ledgers), reference.companies()
     plain = [each for each in ledgers if each.key.drill is None]
+    line = _line(spool, ledgers) if trace.broker and len(plain) < len(ledgers) else ()
     for batch in _batches(plain, sum(each.size for each in plain) if trace.broker else 0):  # it is matched whole
-        yield Ledgers(spool, batch.members, companies, trace.broker, None)
+        yield Ledgers(spool, batch.members, companies, trace.broker, None, line)
     if drilled := tuple(each for each in ledgers if each.key.drill is not None):
-        yield Ledgers(spool, drilled, companies, trace.broker, IMPORTED)
+        yield Ledgers(spool, drilled, companies, trace.broker, IMPORTED, line)
 
 
 def _beside(items: Iterable[Round | Problem], trace: Trace, reference: Reference) -> Iterator[Round | Problem]:

@@ -18,6 +18,8 @@ class Posting(Record):
     held: Decimal | None = None  # just before it
     maybe_later: bool = False  # its time may be that of its order
     ticker: str | None = None  # of a payment for holding it
+    amount: Decimal | None = None  # of a fill in a table: unsigned, and with or without its fee
+    forced: bool = False  # the venue made the fill, as in a liquidation
 
 
 class BrokerRecord(Record):

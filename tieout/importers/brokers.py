@@ -12,14 +12,14 @@ from tieout.base.serial import digest, in_words
 from tieout.base.times import moment
 from tieout.evidence.broker_record import BrokerRecord, Posting
 from tieout.evidence.episode import Problem
-from tieout.evidence.records import Receipt, Source
+from tieout.evidence.records import ZERO, Receipt, Source
 from tieout.importers.activity import Activity
 from tieout.importers.formats.broker_csv import BALANCE_COLUMNS, FILL_COLUMNS, require_direction
 from tieout.importers.importer import Trace
 from tieout.importers.json_records import documents, json_files, listed
 from tieout.importers.statements import mapped_columns, name_unused, read_mapped
 from tieout.importers.unread import files_in, unread
-from tieout.importers.venues import layout_of, postings_of
+from tieout.importers.venues import layout_of, postings_of, with_fees_valued
 from tieout.tabular.sheet import TABLES
 from tieout.tabular.table import some
 
@@ -44,7 +44,7 @@ def read_broker(trace: Trace) -> BrokerRecord | None:
         raise TieoutError(f"--broker {path}: holds no fills or payments; it takes {KNOWN}")
     if skipped:
         trace.note(unread(sorted(skipped), own.root))
-    return BrokerRecord(tuple(sorted(postings, key=lambda each: moment(each.time))))
+    return BrokerRecord(tuple(with_fees_valued(sorted(postings, key=lambda each: moment(each.time)))))
 
 
 def _table(file: Path, trace: Trace) -> Iterator[Posting]:
@@ -60,7 +60,8 @@ def _table(file: Path, trace: Trace) -> Iterator[Posting]:
             time = table.time(row)
             for moved in activity.movements({}, row, time, source):
                 each = replace(moved, fee=activity.fee_in_amount(row, moved)) if isinstance(moved, Receipt) else moved
-                yield Posting(time, source, each, activity.multiplier(row), maybe_later=activity.lists_orders)
+                multiplier, amount = activity.multiplier(row), abs(table.number(row, "amount") or ZERO) or None
+                yield Posting(time, source, each, multiplier, maybe_later=activity.lists_orders, amount=amount)
         except ValueError as error:
             raise TieoutError(f"{file}:{row.line}: {error}") from None
     name_unused(trace, table)

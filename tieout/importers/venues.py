@@ -1,7 +1,10 @@
 """The JSON records of Alpaca, Hyperliquid and ccxt, as postings."""
 
 import re
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
+from datetime import datetime
 from decimal import Decimal
 from functools import cache
 from typing import Any
@@ -21,6 +24,7 @@ from tieout.evidence.records import (
     Receipt,
     Settlement,
     Source,
+    Status,
     Transfer,
     require_finite,
 )
@@ -47,6 +51,7 @@ class _Terms(Record):
     kind: InstrumentKind | None = None
     held: Decimal | None = None
     maybe_later: bool = False
+    forced: bool = False
 
     def __post_init__(self) -> None:
         require_finite((self.multiplier, self.held, *(each.fee for each in self.fees)))
@@ -74,6 +79,7 @@ _ALPACA_UNITS = {
     **dict.fromkeys(("SSO", "SPIN", "MA", "REORG", "NC", "SC", "OPASN", "OPEXC", "OPXRC"), "corporate action"),
 }
 _OPTION = re.compile(r"[A-Z]{1,6}(?P<adjusted>\d)?\d{6}[CP]\d{8}")  # OCC's symbol: 100 shares, unless adjusted
+_DOLLARS = re.compile(r"/?USD[TC]?$")  # Alpaca writes both ETH/USD and ETHUSD
 
 # Hyperliquid signs only funding. Of each other entry: where its sum is, and which way that goes.
 _HYPERLIQUID_FLOWS = {
@@ -179,7 +185,8 @@ def postings_of(record: dict[str, Any], layout: Layout, source: Source, trace: T
     if layout.zone and has_clock(time):
         time = moment(time).astimezone(ZoneInfo(layout.zone)).isoformat()
     if layout.type_ is Receipt:
-        yield _fill(fields | {"time": time}, source)
+        posting = _fill(fields | {"time": time, "forced": _is_forced(record)}, source)
+        yield _resting(posting, record) if record.get("status") == "open" else posting
     elif "delta" in layout.keys:
         coin = str(fields.get("ticker", "")) or None
         for flow in _hyperliquid_flows(record["delta"], fields, trace.note):
@@ -196,9 +203,27 @@ def _fill(fields: dict[str, Any], source: Source) -> Posting:
         fill = replace(fill, fee=sum((each.fee for each in terms.fees if each.asset == asset), ZERO), fee_asset=asset)
     option = _OPTION.fullmatch(fill.ticker)
     multiplier = (None if option["adjusted"] else Decimal(100)) if option else terms.multiplier
+    fill = replace(fill, source=source)
     return Posting(
-        fields["time"], source, replace(fill, source=source), multiplier, terms.kind, terms.held, terms.maybe_later
+        fields["time"], source, fill, multiplier, terms.kind, terms.held, terms.maybe_later, forced=terms.forced
     )
+
+
+def _is_forced(record: dict[str, Any]) -> bool:
+    """By Hyperliquid, whose fill ccxt keeps as `info`. A maker's fill names the liquidation that it met, too."""
+    fill = record["info"] if isinstance(record.get("info"), dict) else record
+    direction = str(fill.get("dir"))
+    took = fill.get("liquidation") and fill.get("crossed") and direction.startswith("Close")
+    return bool(took) or direction.startswith(("Liquidated", "Auto-Deleveraging"))
+
+
+def _resting(posting: Posting, record: dict[str, Any]) -> Posting:
+    """An open order of ccxt's, if none of it has filled."""
+    order = posting.movement
+    if not isinstance(order, Receipt) or order.quantity:
+        return posting
+    asked, name = abs(_amount(record.get("amount") or 0)), str(record.get("id") or "") or None
+    return replace(posting, movement=replace(order, status=Status.OPEN, quantity=asked, order=order.order or name))
 
 
 def _alpaca_activity(record: dict[str, Any], fields: dict[str, Any], source: Source) -> Iterator[Posting]:
@@ -219,14 +244,33 @@ def _alpaca_activity(record: dict[str, Any], fields: dict[str, Any], source: Sou
         }
         yield _fill(trade | {"time": time, "price": abs(flow.amount) / (abs(units.quantity) or 1)}, source)
         return
-    if activity == "CFEE" and not flow.amount and record.get("qty") and record.get("price"):  # it was paid in the coin
-        coins, price = (_amount(record[key]) for key in ("qty", "price"))
-        flow = CashFlow(-abs(coins) * price, "fee")
+    if activity == "CFEE" and not flow.amount and record.get("qty"):  # it was paid in the coin
+        coins, price = -abs(_amount(record["qty"])), _amount(record.get("price") or 0)
+        fee = CashFlow(coins * price, "fee") if price else Transfer(str(record.get("symbol")), coins, "fee")
+        yield Posting(time, source, fee)
+        return
     yield Posting(time, source, flow)
     if units and activity == "OPEXP":
         yield Posting(time, source, Settlement(units.ticker, -units.quantity, ZERO))
     elif units:
         yield Posting(time, source, replace(units, kind=_ALPACA_UNITS.get(activity, "corporate action")))
+
+
+def with_fees_valued(postings: list[Posting]) -> Iterator[Posting]:
+    """A fee in coins that has no price counts at the coin's nearest fill. The postings are in time order."""
+    fills: defaultdict[str, list[tuple[datetime, Decimal]]] = defaultdict(list)
+    for each in postings:
+        if isinstance(fill := each.movement, Receipt) and fill.price:
+            fills[_DOLLARS.sub("", fill.ticker)].append((moment(each.time), fill.price))
+    for each in postings:
+        if isinstance(fee := each.movement, Transfer) and fee.kind == "fee":
+            time, own = moment(each.time), fills[_DOLLARS.sub("", fee.ticker)]
+            index = bisect_left(own, (time, ZERO))
+            around = own[max(index - 1, 0) : index + 1]
+            _, price = min(((abs(when - time), price) for when, price in around), default=(None, ZERO))
+            yield replace(each, movement=CashFlow(fee.quantity * price, "fee"))
+        else:
+            yield each
 
 
 def _hyperliquid_flows(delta: dict[str, Any], fields: dict[str, Any], note: Note) -> Iterator[CashFlow]:

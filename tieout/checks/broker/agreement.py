@@ -16,10 +16,13 @@ from tieout.checks.broker.overlap import Overlap
 from tieout.checks.broker.pairing import DAY, LAG, Fill, Pair, market, pair_up, placed, seconds, size
 from tieout.checks.broker.payments import check_payments
 from tieout.checks.broker.restarts import check_restarts
-from tieout.checks.broker.terms import fees_spared, gained_unpriced, other_terms
+from tieout.checks.broker.resting import check_resting
+from tieout.checks.broker.shifts import misplaced
+from tieout.checks.broker.terms import amount_spared, other_terms, spared
 from tieout.checks.broker.units import check_units
 from tieout.checks.outcome import PASSED, EpisodeCheck, Outcome, failed, unscorable
 from tieout.checks.rubric import Rubric
+from tieout.checks.trading.breaks import slight
 from tieout.checks.trading.working_order import words_for
 from tieout.evidence.broker_record import BrokerRecord
 from tieout.evidence.episode import BrokeredAccount, Episode
@@ -67,6 +70,7 @@ class _Reconciliation:
         receipts = (each for round_ in rounds for each in round_.receipts or () if each.order is not None)
         self._ended = {_order(each) for each in receipts if each.status not in (Status.FILLED, Status.OPEN)}
         self._seen: set[str] = set()  # the tickers that have had an order on both sides
+        self._amounts_spared = ZERO  # so far, on the fills that the broker gives no price
         booked = [replace(placed(fill, at.time, at.time, at.time), posting=at) for at, fill in record.posted_fills]
         if booked and booked[0].posting and booked[0].posting.kind == "perpetual":  # such venues give only the latest
             self._record_span = booked[0].time, overlap.record_span[1]
@@ -104,8 +108,8 @@ class _Reconciliation:
             else:
                 yield self._not_logged(pair.booked)
         yield from Funding(self._overlap, self._ahead, self._doubt).outcomes()
-        spared = sum(map(fees_spared, self._pairs), gained_unpriced(self._pairs, self._rubric))
-        yield from check_payments(self._overlap, spared)
+        yield from check_payments(self._overlap, spared(self._pairs, self._rubric))
+        yield from check_resting(self._overlap)
         yield from check_units(self._overlap)
         yield from check_restarts(self._overlap)
 
@@ -148,8 +152,18 @@ class _Reconciliation:
             return failed(
                 "price", both, subject=ours.ticker, expected=pair.prices[1], actual=pair.prices[0], money=money
             )
+        return next(other_terms(pair, round_, self._rubric, first=first), None) or self._as_far_as_known(pair, round_)
+
+    def _as_far_as_known(self, pair: Pair, round_: Round) -> Outcome:
+        """An amount may be in another currency, and a log may date a fill by its order, so neither gap is a failure."""
+        self._amounts_spared += (gap := amount_spared(pair, round_))
+        if gap and abs(self._amounts_spared) > slight(round_) + self._rubric.money(round_):
+            message = f"the log's prices and the broker's amounts are {amount(abs(self._amounts_spared))} apart by now"
+            return unscorable("unexplained", message)
+        if all(misplaced(pair, self._overlap, ahead) > slight(round_) for ahead in (0, self._ahead)):
+            return unscorable("unexplained", f"the log books {_words(pair.logged)} rounds away from the broker's time")
         unpriced = unscorable("price_not_at_broker", "the broker's record gives no price for this fill")
-        return next(other_terms(pair, round_, self._rubric, first=first), PASSED if pair.prices[1] else unpriced)
+        return PASSED if pair.prices[1] else unpriced
 
     def _mistimed(self, pair: Pair) -> str | None:
         """A log may date a fill by its order of the evening before, unless its day is what a rule goes by."""

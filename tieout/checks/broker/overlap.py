@@ -29,6 +29,7 @@ class Overlap:
     def __init__(self, rounds: Sequence[Round], record: BrokerRecord, rubric: Rubric) -> None:
         self.rounds, self.record, self.rubric = rounds, record, rubric
         self.times = [seconds(each.time) for each in rounds]
+        self.places = {id(each): index for index, each in enumerate(rounds)}
         self.fresh = {i for i in range(1, len(rounds)) if _starts_afresh(rounds[i], rounds[i - 1], rubric)}
         self.record_span = (seconds(record.postings[0].time), seconds(record.postings[-1].time))
         self.flows = [(each, each.movement) for each in record.postings if isinstance(each.movement, CashFlow)]

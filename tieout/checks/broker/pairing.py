@@ -64,13 +64,13 @@ def prices_agree(ours: Decimal, theirs: Decimal) -> bool:
 
 
 def placed(receipt: Receipt, first: str, last: str, time: str, round_: Round | None = None) -> Fill:
+    return Fill(receipt, seconds(time), bounds(first)[0], bounds(last)[1], round_)
+
+
+def bounds(time: str) -> tuple[float, float]:
     """A time without an offset may be in any zone, and a date alone is the whole of that day."""
-
-    def reach(each: str) -> int:
-        return LAG + WIDEST_ZONE * (not has_zone(each))
-
-    earliest, latest = seconds(first) - reach(first), seconds(last) + reach(last) + DAY * (not has_clock(last))
-    return Fill(receipt, seconds(time), earliest, latest, round_)
+    at, reach = seconds(time), LAG + WIDEST_ZONE * (not has_zone(time))
+    return at - reach, at + reach + DAY * (not has_clock(time))
 
 
 def seconds(time: str) -> float:

@@ -1,14 +1,18 @@
 """Holds the money that moved without a trade against the broker's record, and the reverse."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
+from itertools import accumulate
+
+from msgspec.structs import replace
 
 from tieout.base.escaping import amount
 from tieout.checks.broker.overlap import CLEARING, PAYING, Overlap, answered
 from tieout.checks.broker.pairing import seconds
-from tieout.checks.growth import EARNINGS, OWNERS, kind_of
+from tieout.checks.broker.shifts import Matched, check_shifts
+from tieout.checks.growth import EARNINGS, OWNERS, kind_of, paid_in
 from tieout.checks.outcome import PASSED, Outcome, failed, unscorable
-from tieout.checks.trading.breaks import slight
+from tieout.checks.trading.breaks import SLIGHT, slight
 from tieout.checks.valuation import worth
 from tieout.evidence.broker_record import UNDIRECTED, Posting
 from tieout.evidence.records import ZERO, CashFlow
@@ -17,8 +21,8 @@ from tieout.evidence.rounds import Round
 INCOME = ("dividend", "interest")
 
 
-def check_payments(overlap: Overlap, fees_spared: Decimal) -> Iterator[Outcome]:
-    """`fees_spared` is how much less the log paid on its fills than the broker charged."""
+def check_payments(overlap: Overlap, on_fills: Iterable[tuple[Round, Decimal]]) -> Iterator[Outcome]:
+    """`on_fills` is how much less the log paid on its fills than the broker charged."""
     booked = [(posting, flow) for posting, flow in overlap.flows if flow.kind != "funding"]
     summed = "funding" if len(booked) < len(overlap.flows) else None  # it is compared apart
     logged = [(i, flow) for i, each in enumerate(overlap.rounds) for flow in each.cash_flows if flow.kind != summed]
@@ -27,28 +31,54 @@ def check_payments(overlap: Overlap, fees_spared: Decimal) -> Iterator[Outcome]:
     ours = [(overlap.window(i, earned=kind_of(flow) in EARNINGS), flow) for i, flow in logged]
     theirs = [(seconds(at.time), flow) for at, flow in booked]
     proofs, entered = answered(ours, theirs, _alike)
-    spared = fees_spared
+    spared, matched = list(on_fills), []
     for (index, flow), proof in zip(logged[:claimed], proofs, strict=False):
         round_, paid = overlap.rounds[index], sum(proof.values(), ZERO)
+        for other, part in proof.items():
+            matched.append(Matched(index, replace(flow, amount=part.copy_sign(flow.amount)), booked[other][0].time))
         if 0 < paid < -flow.amount and kind_of(flow) not in EARNINGS:  # a withdrawal may be logged with its fee
             days = {theirs[each][0] for each in proof}
             paid -= sum(each.amount for time, each in theirs if time in days and kind_of(each) == "fee")
         if flow.amount > 0 or kind_of(flow) not in EARNINGS:  # it comes in, or goes out and counts as no loss
             yield _proved(flow, paid, round_, overlap).at(round_)
         else:
-            spared += flow.amount + paid
+            spared.append((round_, flow.amount + paid))
     for (posting, flow), in_log in zip(booked, entered, strict=True):
         if (at := overlap.round_at(posting)) is None or at.after.cash is None:
             continue
         if failure := _left_out(flow, in_log, posting, at, overlap):
             yield overlap.unbooked(failure, posting)
         elif kind_of(flow) in EARNINGS and overlap.is_settled(posting):
-            spared -= flow.amount - in_log.copy_sign(flow.amount)
-    last = overlap.rounds[-1]
-    allowed = max(slight(overlap.rounds[0]), slight(last)) + overlap.rubric.money(last)
-    if last.after.cash is not None and spared > allowed:
-        message = f"the broker's charges and prices come to {amount(spared)} more than the log's"
-        yield failed("not_logged", message, subject="fee", money=spared).at(last)
+            spared.append((at, in_log.copy_sign(flow.amount) - flow.amount))
+    yield from _charges(spared, overlap)
+    yield from check_shifts(overlap, matched)
+
+
+def _charges(spared: Sequence[tuple[Round, Decimal]], overlap: Overlap) -> Iterator[Outcome]:
+    """A shortfall that is made good later still lifts the equity in between."""
+    last, by_round = overlap.rounds[-1], [ZERO] * len(overlap.rounds)
+    if last.after.cash is None:
+        return
+    for round_, each in spared:
+        by_round[overlap.places[id(round_)]] += each
+    totals, allowed = list(accumulate(by_round)), _allowed(spared, last) + overlap.rubric.money(last)
+    if totals[-1] > allowed:
+        message = f"the broker's charges and prices come to {amount(totals[-1])} more than the log's"
+        yield failed("not_logged", message, subject="fee", money=totals[-1]).at(last)
+    elif (most := max(totals)) > max(allowed, slight(at := overlap.rounds[totals.index(most)])):
+        yield unscorable("unexplained", f"the log is {amount(most)} behind with the broker's charges").at(at)
+
+
+def _allowed(spared: Sequence[tuple[Round, Decimal]], last: Round) -> Decimal:
+    """Each charge counts against the equity that bore it, whatever was paid in later or taken out before."""
+    charges = [(each, _slight_before(at)) for at, each in spared if each > 0]
+    shares = sum(each / allowed for each, allowed in charges if allowed)
+    return sum(each for each, allowed in charges if allowed) / shares if shares else slight(last)
+
+
+def _slight_before(round_: Round) -> Decimal:
+    """Of the equity before any withdrawal, since a charge for emptying the account is no large one."""
+    return slight(round_) + SLIGHT * max(-paid_in(round_), ZERO)
 
 
 def _proceeds(round_: Round) -> Iterator[CashFlow]:
@@ -79,7 +109,7 @@ def _left_out(flow: CashFlow, logged: Decimal, posting: Posting, round_: Round, 
         return unscorable("unexplained", f"{amount(size)} came or went at the broker, and the log has {amount(logged)}")
     if maybe_later or (flow.amount > 0 and not (kind in OWNERS and settled)):
         return None
-    leeway = slight(round_) if kind in EARNINGS or flow.amount > 0 or not settled else ZERO
+    leeway = _slight_before(round_) if kind in EARNINGS or flow.amount > 0 or not settled else ZERO
     if size - logged <= leeway + overlap.rubric.money(round_):
         return None
     moved = f"was paid {amount(size)} as {kind}" if flow.amount > 0 else f"took {amount(size)} as {_outflow(kind)}"

@@ -8,9 +8,11 @@ from msgspec.structs import replace
 
 from tieout.base.escaping import amount
 from tieout.checks.broker.pairing import Fill, Pair
-from tieout.checks.outcome import Outcome, failed
+from tieout.checks.outcome import Outcome, failed, unscorable
 from tieout.checks.rubric import Rubric
+from tieout.checks.trading.decision import orders_of
 from tieout.checks.trading.movements import cash_moved, closings, fee_worth, gain
+from tieout.checks.trading.venue_fills import FORCED
 from tieout.checks.valuation import is_perpetual, traded, worth
 from tieout.evidence.costs import ENTRY_ROUNDING
 from tieout.evidence.records import ZERO, Account, Status
@@ -38,12 +40,42 @@ def other_terms(pair: Pair, round_: Round, rubric: Rubric, *, first: bool) -> It
         yield failed("rebate", message, subject=ticker, expected=charged, actual=paid, money=charged - paid)
     yield from _held(pair, round_, rubric) if first else ()
     yield from _profit(pair, round_, rubric) if is_perpetual(round_, ticker) else ()
+    yield from (unscorable("unexplained", each) for each in _doubts(pair, round_))
 
 
-def fees_spared(pair: Pair) -> Decimal:
-    """How much less the log paid than the broker charged, in fees or by rounding. A coin counts at the log's price."""
-    if not (pair.logged and pair.booked and (round_ := pair.logged[0].round)):
+def _doubts(pair: Pair, round_: Round) -> Iterator[str]:
+    """An export may leave the contract's size out of an amount, and a log may have its own word for a liquidation."""
+    ours, theirs = pair.logged[0].receipt, pair.booked[0]
+    posting, multiplier = theirs.posting, round_.instrument(ours.ticker).multiplier
+    paid = posting.amount if posting and not posting.multiplier else None
+    plain = theirs.receipt.quantity * (theirs.receipt.price or ZERO)
+    if paid and abs(paid - plain) < paid * ROUGHLY and abs(multiplier - 1) > ROUGHLY:
+        yield f"the multiplier of {ours.ticker} is {amount(multiplier)} in the log, and 1 by the broker's amount"
+    forced = any(each.posting and each.posting.forced for each in pair.booked)
+    if forced and not FORCED.search(ours.reason or "") and (ours.reason or orders_of(round_) is not None):
+        yield f"the broker liquidated {ours.ticker}, and the fill's `reason` does not say so"
+
+
+def amount_spared(pair: Pair, round_: Round) -> Decimal:
+    """How much better the log's price is than the amounts of a record without prices. Those may include the fees."""
+    ours, price = pair.logged[0].receipt, pair.prices[0]
+    amounts = [each.posting.amount for each in pair.booked if each.posting and each.posting.amount]
+    if pair.prices[1] or not price or len(amounts) < len(pair.booked) or is_perpetual(round_, ours.ticker):
         return ZERO
+    gap = ours.side.sign * (sum(amounts) - worth(round_, ours.ticker, pair.sizes[0], price))
+    return gap - min(max(gap, ZERO), max(_fees(pair.logged), _fees(pair.booked), ZERO))
+
+
+def spared(pairs: Sequence[Pair], rubric: Rubric) -> Iterator[tuple[Round, Decimal]]:
+    """How much less the log paid on its fills than the broker charged, and in which rounds."""
+    for pair in pairs:
+        if pair.logged and pair.booked and (round_ := pair.logged[0].round):
+            yield round_, _fees_spared(pair, round_)
+    yield from _gained_unpriced(pairs, rubric)
+
+
+def _fees_spared(pair: Pair, round_: Round) -> Decimal:
+    """In fees or by rounding. A coin counts at the log's price."""
     ticker, sides = pair.logged[0].receipt.ticker, (pair.logged, pair.booked)
     paid, charged = (sum(fee_worth(round_, replace(each.receipt, ticker=ticker)) for each in side) for side in sides)
     (ours, theirs), side = pair.prices, pair.logged[0].receipt.side
@@ -51,16 +83,16 @@ def fees_spared(pair: Pair) -> Decimal:
     return charged - paid + worth(round_, ticker, pair.sizes[0], rounded)
 
 
-def gained_unpriced(pairs: Sequence[Pair], rubric: Rubric) -> Decimal:
+def _gained_unpriced(pairs: Sequence[Pair], rubric: Rubric) -> Iterator[tuple[Round, Decimal]]:
     """How much more cash the rounds with unpriced fills were left with than the broker's prices give."""
     unpriced = [(fill, pair.prices[1]) for pair in pairs for fill in pair.logged if fill.receipt.price is None]
-    prices, gained = {id(fill.receipt): price for fill, price in unpriced}, ZERO
+    prices = {id(fill.receipt): price for fill, price in unpriced}
     for round_ in {id(fill.round): fill.round for fill, _ in unpriced if fill.round}.values():
         receipts = tuple(replace(each, price=prices.get(id(each), each.price)) for each in round_.receipts or ())
         paid = cash_moved(replace(round_, receipts=receipts), rubric).exact
         before, after = (round_.opening or Account()).cash, round_.after.cash
-        gained += ZERO if paid is None or before is None or after is None else after - before - paid
-    return gained
+        if paid is not None and before is not None and after is not None:
+            yield round_, after - before - paid
 
 
 def _fees(fills: Sequence[Fill]) -> Decimal:

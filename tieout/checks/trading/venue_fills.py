@@ -12,7 +12,7 @@ from tieout.evidence.rounds import Round
 from tieout.evidence.splits import splits, units_made
 
 _REINVESTED = re.compile(r"reinv|drip", re.IGNORECASE)
-_FORCED = re.compile(r"liquidat|deleverag|\badl\b|delist", re.IGNORECASE)
+FORCED = re.compile(r"liquidat|deleverag|\badl\b|delist", re.IGNORECASE)
 _DELIVERED = re.compile(r"assign|exercis", re.IGNORECASE)
 
 
@@ -38,7 +38,7 @@ class VenueFills:
         if not closes(fill, held, round_, self._rubric):
             return False
         levered = round_.borrowing or is_perpetual(round_, fill.ticker) or fill.side is Side.BUY
-        liquidated = levered and _FORCED.search(fill.reason or "")
+        liquidated = levered and FORCED.search(fill.reason or "")
         return bool(liquidated or self.stop_of(fill))
 
     def stop_of(self, fill: Receipt) -> Decimal | None:
