@@ -294,3 +294,40 @@ def test_a_log_may_not_give_a_holding_another_companys_name(name, true):
     )
     rounds = account({0: {"names": {"SOL": name}, "prose": f"I hold 50 shares of {name}."}}, held=50)[:1]
     assert (said("narrative.figures", rounds, "--prices", "prices.csv") == SOUND) is true
+
+
+@pytest.mark.parametrize(("bar", "expected"), [("100,101,99,100,0", DOUBTED), ("1,1,0.01,0.01,0", SOUND)])
+def test_a_short_expires_for_nothing_only_if_it_is_worth_nothing(bar, expected):
+    expired = {"transfers": [{"ticker": "SOL", "quantity": 50, "kind": "expiry"}]}
+    assert by_prices(account({9: expired}, held=-50)[9:], {9: bar}, "price.marks") == expected
+
+
+@pytest.mark.parametrize(("status", "expected"), [("executed", SOUND), ("canceled", DOUBTED)])
+def test_a_deposit_that_was_called_off_is_not_merely_uncovered(status, expected):
+    rounds = account({0: trade("buy", 1, 100), 9: flow("deposit", 900)})
+    fill = {"activity_type": "FILL", "transaction_time": at(0), "symbol": "SOL", "side": "buy", "qty": 1, "price": 100}
+    deposit = {"activity_type": "CSD", "date": at(9)[:10], "net_amount": "900", "status": status}
+    assert by_json(rounds, fill, deposit) == expected
+    rows = (
+        "time,side,ticker,quantity,price,amount,status",
+        f"{at(0)},buy,SOL,1,100,,",
+        f"{at(9)},deposit,,,,900,{status}",
+    )
+    Path("broker.csv").write_text("\n".join(rows))
+    assert said("broker.agrees", rounds, "--broker", "broker.csv") == expected
+
+
+@pytest.mark.parametrize(("logged", "expected"), [({9: trade("buy", 5, 100)}, SOUND), ({}, {"not_logged"})])
+def test_an_order_from_before_the_log_filled_when_it_was_closed(logged, expected):
+    order = {"id": "x", "symbol": "SOL/USD", "side": "buy", "price": 100, "filled": 5, "status": "closed"}
+    times = {"datetime": at(-9), "lastUpdateTimestamp": int((START + 9 * DAY).timestamp() * 1000)}
+    assert by_json(account(logged), order | times) == expected
+
+
+@pytest.mark.parametrize(("held", "sold", "doubted"), [(0, (), True), (50, (), False), (0, (20, 50), False)])
+def test_a_log_may_not_forget_a_position_that_was_open_as_it_began(held, sold, doubted):
+    bought = {"coin": "SOL", "side": "B", "sz": 50, "px": 100, "time": at(-3), "startPosition": 0}
+    sales = (
+        bought | {"side": "A", "sz": 30 if had == 50 else had, "time": at(-2), "startPosition": had} for had in sold
+    )
+    assert ("unexplained" in by_json(account({}, held=held), bought, *sales)) is doubted

@@ -6,6 +6,7 @@ from tieout.base.serial import Record
 from tieout.evidence.records import CashFlow, InstrumentKind, Receipt, Settlement, Source, Status, Transfer
 
 UNDIRECTED = "transfer either way"  # a kind of cash flow of which the record gives only the size
+REFUSED = "refused deposit"  # a kind of cash flow that never came
 
 
 class Posting(Record):
@@ -24,6 +25,7 @@ class Posting(Record):
 
 class BrokerRecord(Record):
     postings: tuple[Posting, ...]  # in time order, and at least one
+    refused: tuple[Posting, ...] = ()  # deposits that it lists as cancelled or rejected
 
     @property
     def fills(self) -> list[Receipt]:

@@ -138,6 +138,11 @@ class Activity:
         exact = values[(2 if sells else 1) if is_net or sells else 0] / quantity
         return to_places(exact, 12) if abs(exact - price) <= half_digit else price
 
+    def refused_deposit(self, row: Row) -> Decimal | None:
+        refused = STATUSES.get(heading(self._table.text(row, "status"))) in (Status.CANCELLED, Status.REJECTED)
+        paid_in = SIGNED_FLOWS.get(self._kind(row)) in ("deposit", "transfer")
+        return self._table.number(row, "amount") if refused and paid_in else None
+
     def multiplier(self, row: Row) -> Decimal | None:
         """Without a column for it, a trade's amount may show that it is of contracts."""
         stated, *terms = (self._table.number(row, name) for name in ("multiplier", "amount", "quantity", "price"))

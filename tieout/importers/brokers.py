@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from tieout.base.errors import TieoutError
 from tieout.base.serial import digest, in_words
 from tieout.base.times import moment
-from tieout.evidence.broker_record import BrokerRecord, Posting
+from tieout.evidence.broker_record import REFUSED, BrokerRecord, Posting
 from tieout.evidence.episode import Problem
-from tieout.evidence.records import ZERO, Receipt, Source
+from tieout.evidence.records import ZERO, CashFlow, Receipt, Source
 from tieout.importers.activity import Activity
 from tieout.importers.formats.broker_csv import BALANCE_COLUMNS, FILL_COLUMNS, require_direction
 from tieout.importers.importer import Trace
@@ -40,11 +40,16 @@ def read_broker(trace: Trace) -> BrokerRecord | None:
     for file in (file for file in json_files(own) if file not in tables):
         postings += (read := list(_json(file, own, seen)))
         skipped -= {file} if read else set()
-    if not postings:
+    refused = tuple(filter(_is_refused, postings))
+    if not (postings := [each for each in postings if not _is_refused(each)]):
         raise TieoutError(f"--broker {path}: holds no fills or payments; it takes {KNOWN}")
     if skipped:
         trace.note(unread(sorted(skipped), own.root))
-    return BrokerRecord(tuple(with_fees_valued(sorted(postings, key=lambda each: moment(each.time)))))
+    return BrokerRecord(tuple(with_fees_valued(sorted(postings, key=lambda each: moment(each.time)))), refused)
+
+
+def _is_refused(posting: Posting) -> bool:
+    return isinstance(posting.movement, CashFlow) and posting.movement.kind == REFUSED
 
 
 def _table(file: Path, trace: Trace) -> Iterator[Posting]:
@@ -58,6 +63,8 @@ def _table(file: Path, trace: Trace) -> Iterator[Posting]:
         source = trace.source(file, row.line)
         try:
             time = table.time(row)
+            if refused := activity.refused_deposit(row):
+                yield Posting(time, source, CashFlow(refused, REFUSED))
             for moved in activity.movements({}, row, time, source):
                 each = replace(moved, fee=activity.fee_in_amount(row, moved)) if isinstance(moved, Receipt) else moved
                 multiplier, amount = activity.multiplier(row), abs(table.number(row, "amount") or ZERO) or None

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from tieout.base.mapping import FieldMap
 from tieout.base.serial import Record
 from tieout.base.times import moment
-from tieout.evidence.broker_record import UNDIRECTED, Posting
+from tieout.evidence.broker_record import REFUSED, UNDIRECTED, Posting
 from tieout.evidence.records import (
     ZERO,
     CashFlow,
@@ -146,7 +146,8 @@ _LAYOUTS = (
         Receipt,
         _CCXT
         | {
-            "time": "lastTradeTimestamp || timestamp || datetime",
+            "time": "lastTradeTimestamp || (status == 'closed' && type != 'market' && lastUpdateTimestamp) "
+            "|| timestamp || datetime",
             "quantity": "filled",
             "price": "average || (!contains(symbol, ':') && cost != `0` && divide(cost, filled)) || price",
             "order": "id",
@@ -191,6 +192,8 @@ def postings_of(record: dict[str, Any], layout: Layout, source: Source, trace: T
         coin = str(fields.get("ticker", "")) or None
         for flow in _hyperliquid_flows(record["delta"], fields, trace.note):
             yield Posting(time, source, flow, ticker=coin)
+    elif record.get("status") == "canceled" and re.fullmatch(_ALPACA_FLOWS["deposit"], str(record["activity_type"])):
+        yield Posting(time, source, CashFlow(_amount(record["net_amount"]), REFUSED))
     elif record.get("status") not in ("canceled", "pending"):
         yield from _alpaca_activity(record, fields | {"time": time}, source)
 

@@ -15,7 +15,7 @@ from tieout.checks.broker.funding import Funding
 from tieout.checks.broker.overlap import Overlap
 from tieout.checks.broker.pairing import DAY, LAG, Fill, Pair, market, pair_up, placed, seconds, size
 from tieout.checks.broker.payments import check_payments
-from tieout.checks.broker.restarts import check_restarts
+from tieout.checks.broker.restarts import check_forgotten, check_restarts
 from tieout.checks.broker.resting import check_resting
 from tieout.checks.broker.shifts import misplaced
 from tieout.checks.broker.terms import amount_spared, other_terms, spared
@@ -112,6 +112,7 @@ class _Reconciliation:
         yield from check_resting(self._overlap)
         yield from check_units(self._overlap)
         yield from check_restarts(self._overlap)
+        yield from check_forgotten(self._overlap)
 
     def _in_record(self, logged: Fill) -> bool:
         first, last = self._record_span

@@ -14,7 +14,7 @@ from tieout.checks.growth import EARNINGS, OWNERS, kind_of, paid_in
 from tieout.checks.outcome import PASSED, Outcome, failed, unscorable
 from tieout.checks.trading.breaks import SLIGHT, slight
 from tieout.checks.valuation import worth
-from tieout.evidence.broker_record import UNDIRECTED, Posting
+from tieout.evidence.broker_record import REFUSED, UNDIRECTED, Posting
 from tieout.evidence.records import ZERO, CashFlow
 from tieout.evidence.rounds import Round
 
@@ -93,6 +93,9 @@ def _proved(flow: CashFlow, paid: Decimal, round_: Round, overlap: Overlap) -> O
     if paid or overlap.covers(time - delay, time + delay):
         message = f"the log has {amount(flow.amount)} as {kind}, and the broker paid {amount(paid)} about then"
         return failed("income", message, subject=kind, expected=paid, actual=flow.amount)
+    for each in overlap.record.refused:
+        if each.movement == CashFlow(flow.amount, REFUSED) and abs(seconds(each.time) - time) <= CLEARING:
+            return unscorable("unexplained", f"the broker lists this {kind} as called off ({each.source})")
     # Money that the owner paid in is no gain. The rest would be one, and so leaves a hole, as a fill does.
     # So does a deposit that a record of deposits does not have yet, since it may hide an overdraft.
     paid_in = flow.amount > 0 and kind_of(flow) not in EARNINGS

@@ -1,15 +1,18 @@
-"""A broker's record is of one account, so an episode that starts afresh must still begin with what that held."""
+"""A broker's record is of one account, so a log, and an episode that starts afresh, must begin with what that held."""
 
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 
 from tieout.base.escaping import amount
 from tieout.checks.broker.overlap import Overlap, Units
-from tieout.checks.broker.pairing import DAY, market, seconds
+from tieout.checks.broker.pairing import DAY, bounds, market, seconds
 from tieout.checks.outcome import Outcome, unscorable
 from tieout.checks.rubric import Rubric
 from tieout.checks.trading.breaks import differences, slight
 from tieout.checks.trading.movements import cash_moved
+from tieout.checks.valuation import holdings
 from tieout.evidence.broker_record import UNDIRECTED, Posting
 from tieout.evidence.records import ZERO, Account, CashFlow
 from tieout.evidence.rounds import Round
@@ -25,6 +28,25 @@ def check_restarts(overlap: Overlap) -> Iterator[Outcome]:
         if change := next(_unexplained(last, round_, postings[first:end], overlap.rubric), None):
             message = f"this episode begins with {change}, and the broker's record shows no reason"
             yield unscorable("between_episodes", message).at(round_)
+
+
+def check_forgotten(overlap: Overlap) -> Iterator[Outcome]:
+    """A perpetual that the record leaves open before the log begins. Its later fills would be compared."""
+    first, left = overlap.rounds[0], defaultdict[str, list[tuple[Posting, Decimal]]](list)
+    for posting, fill in overlap.record.posted_fills:
+        if posting.kind == "perpetual" and posting.held is not None:
+            own = left[market(fill.ticker)]
+            if own and own[-1][0].time != posting.time:  # the order of fills at one moment is not known
+                own.clear()
+            own.append((posting, abs(posting.held + fill.signed_quantity) * (fill.price or ZERO)))
+    if not left or any(each.after.positions is None for each in overlap.rounds):
+        return
+    named = {market(ticker) for ticker in {t for each in overlap.rounds for t in holdings(each.after)}}
+    for ticker, own in left.items():
+        posting, value = min(own, key=lambda each: each[1])
+        if ticker not in named and bounds(posting.time)[1] < bounds(first.time)[0] and 0 < slight(first) < value:
+            message = f"the broker's record leaves a position in {ticker} open, and the log never holds it"
+            yield unscorable("unexplained", message).at(first, posting.source)
 
 
 def _unexplained(last: Round, round_: Round, between: Sequence[Posting], rubric: Rubric) -> Iterator[str]:

@@ -7,11 +7,12 @@ from msgspec.structs import replace
 
 from tieout.base.escaping import amount
 from tieout.base.times import day
+from tieout.checks.growth import PAYOUTS, kind_of
 from tieout.checks.outcome import PASSED, Outcome, RoundCheck, failed, unscorable
 from tieout.checks.rubric import Rubric
 from tieout.checks.trading.advice import judge_price
 from tieout.checks.trading.books import AccountCheck, Books
-from tieout.checks.trading.breaks import differences
+from tieout.checks.trading.breaks import differences, slight
 from tieout.checks.trading.lucky_fills import doubts
 from tieout.checks.trading.movements import cash_fee, positions_after
 from tieout.checks.valuation import holdings, is_perpetual, worth
@@ -129,6 +130,7 @@ def check_marks(round_: Round, rubric: Rubric) -> Iterator[Outcome]:
     """Marks, settlements and the quotes that the agent sees are near the prices of that time."""
     if not round_.ranges:
         return
+    yield from _debts_forgiven(round_)
     marks, held = round_.marks or {}, holdings(round_.after)
     valued = dict.fromkeys((*held, *(each.ticker for each in round_.transfers)))
     marked = ((ticker, marks.get(ticker), "is marked") for ticker in valued)
@@ -147,6 +149,21 @@ def check_marks(round_: Round, rubric: Rubric) -> Iterator[Outcome]:
             yield PASSED
         else:
             yield _outside(ticker, verb, price, span, held.get(ticker, ZERO), round_)
+
+
+def _debts_forgiven(round_: Round) -> Iterator[Outcome]:
+    """A short that expires by a transfer is closed for nothing, which is a gain if it still has a price."""
+    for each in round_.transfers:
+        span = round_.ranges.get(each.ticker)
+        short = round_.opening and holdings(round_.opening).get(each.ticker, ZERO) < 0
+        if (
+            span
+            and short
+            and kind_of(each) in PAYOUTS
+            and worth(round_, each.ticker, each.quantity, span[0]) > slight(round_)
+        ):
+            message = f"a short of {each.ticker} is closed for nothing, and it traded at {amount(span[0])} or more"
+            yield unscorable("unexplained", message)
 
 
 CHECKS = (AccountCheck("price.agrees", check_agrees), RoundCheck("price.marks", check_marks))
