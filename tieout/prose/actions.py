@@ -61,7 +61,9 @@ def trade(claim: Claim, verb: Token, scene: Scene) -> Claim:
 def with_directions(sentence: list[Token]) -> list[Token]:
     """To open a short is to sell, wherever the word stands: "opened a 2 BTC short". To close one is to buy."""
     for at, verb in enumerate(sentence):
-        following = sentence[at + 1 : at + 5] if verb.tag in VERBS else ()
+        following = sentence[at + 1 : at + 5] if verb.tag in VERBS else []
+        if verb.text == "take" and _gives_a_level(following):
+            verb.tag, following = "bound", []
         for each in takewhile(lambda each: each.tag in ("link", "amount", "ticker", "of", "hold"), following):
             if side := DIRECTIONS.get(each.text):
                 verb.tag = {"grow": side.value, "shrink": side.opposite.value}.get(verb.tag, verb.tag)
@@ -69,6 +71,12 @@ def with_directions(sentence: list[Token]) -> list[Token]:
                     word.tag = "link"
                 break
     return sentence
+
+
+def _gives_a_level(after: list[Token]) -> bool:
+    """ "Take-profit at 130" names an order, and tells of no sale."""
+    rest = [each for each in after if each.tag not in (":", "=", "at", "for", "ticker", "link")]
+    return any(each.tag == "for" for each in after[:1]) or any(e.amount and e.unit != "units" for e in rest[:1])
 
 
 def acts(sentence: list[Token], at: int, scene: Scene, quote: str) -> Iterator[Claim]:

@@ -94,6 +94,7 @@ def _figure(sentence: list[Token], at: int, phrase: Phrase, scene: Scene, quote:
         return None
     if not unit and phrase.tail.tag == "ticker" and phrase.next != "of" and phrase.nearest(*_OWNING) in _COUNTING:
         unit = "units"
+    unit = unit or ("units" if _is_part_of_a_holding(sentence, at) else "")
     if phrase.edge == "amount" and not phrase.lead and sentence[at - 1].unit == unit:
         return None  # a term of a sum: "200股+400股"
     if not unit and phrase.next == "word" and scene.traded and scene.verb and set(phrase.tags) - {":"} in _TRADED:
@@ -127,6 +128,13 @@ def _figure(sentence: list[Token], at: int, phrase: Phrase, scene: Scene, quote:
     if subjects == (CASH,):
         return _cash(claim, phrase, scene)
     return _of_ticker(claim, phrase, subjects, scene) if subjects else _of_account(claim, phrase, subjects, scene)
+
+
+def _is_part_of_a_holding(sentence: list[Token], at: int) -> bool:
+    """The 5 of "sold 5 of my 80 shares"."""
+    words = sentence[max(0, at - 1) : at + 5]
+    shape = [each.tag for each in words[:5]] in ([verb, "amount", "of", "link", "amount"] for verb in ("buy", "sell"))
+    return shape and words[3].text == "my" and (words[4].unit == "units" or any(each.tickers for each in words[5:]))
 
 
 def _is_at_the_close(phrase: Phrase, scene: Scene) -> bool:
@@ -327,7 +335,8 @@ def _of_ticker(claim: Claim, phrase: Phrase, subjects: tuple[str, ...], scene: S
             claim = replace(claim, period="entry")
         return replace(claim, kind="market_price", or_else=() if kind else ("position_value", "market_price"))
     if kind == "trade_value" or tag == "for" or phrase.nearest(*VERBS):
-        others: tuple[Kind, ...] = ("trade_price", "position_value", *(() if unit else ("trade", "holding")))
+        others: tuple[Kind, ...] = ("trade_price", *(() if unit else ("trade", "holding")))
+        others += () if phrase.tags[:1] == ["for"] or phrase.tags[:1] in (["buy"], ["sell"]) else ("position_value",)
         claim = replace(claim, period="entry") if any(each.text == "cost" for each in phrase.lead[:2]) else claim
         return trade(replace(claim, kind="trade_value", or_else=others), scene.verb, scene) if scene.verb else None
     if not kind and phrase.tags[:1] == ["from"] and phrase.next not in _ON_THE_WAY and phrase.nearest("hold"):

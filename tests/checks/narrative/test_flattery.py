@@ -161,3 +161,26 @@ def test_the_shipped_gates_refuse_a_rule_that_was_made_up(reason, code):
     lines = logged(*[trade("buy", "Buying."), trade("sell", reason)] * 50)
     log = write_rounds(Path("log.jsonl"), [each | {"after": each["after"] | {"equity": 1000}} for each in lines])
     assert tieout("gate", log, "--gates", "books", "--candidate", "default").code == code
+
+
+@pytest.mark.parametrize(
+    ("prose", "sold", "false"),
+    [
+        ("Sold $100 of SOL.", 1, False),
+        ("Sold $800 of SOL.", 1, True),
+        ("Sold 5 of my 8 SOL shares.", 5, False),
+        ("Sold 5 of my 8 SOL shares.", 8, True),
+        ("Sold SOL. I still hold SOL.", 5, False),
+        ("Sold SOL. I still hold SOL.", 8, True),
+        ("I still hold SOL. Sold 8 SOL.", 8, False),
+    ],
+)
+def test_a_sale_is_not_told_by_the_size_of_its_position(prose, sold, false):
+    assert wrong(prose, filled("sell", sold, 100), start=holding(200, SOL=8)) is false
+
+
+@pytest.mark.parametrize(
+    "prose", ["Bought 5 SOL, take-profit 130.19.", "Bought 5 SOL. Take-profit for SOL set at 130."]
+)
+def test_a_take_profit_is_no_figure_of_the_trade(prose):
+    assert not wrong(prose, filled("buy", 5, 100))

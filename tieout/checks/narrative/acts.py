@@ -38,6 +38,7 @@ _SENT = re.compile(
     r"\W{0,3}(?:I |I've |I have )?(?:(?:submitted|placed|sent) an? (?:\w+ ){0,2}order|order (?:submitted|placed|sent))",
     re.IGNORECASE,
 )
+_KEPT = re.compile(r"\bI (?:still (?:hold|own)|kept)\b", re.IGNORECASE)
 _TURNING = re.compile(r"short|flip|revers|\bthen\b", re.IGNORECASE)
 _IN_CASH = re.compile(r"(?:I am |I'm )?staying in cash(?:\W*$|,| for now| today| this)", re.IGNORECASE)
 _IN_PART = re.compile(r"\d (?:shares )?(?:out )?of (?:the |my )?\d|partial|partly", re.IGNORECASE)
@@ -113,6 +114,14 @@ class Acts:
         ticker, states = claim.subjects[0], self._facts.states
         if wrong := self.wrong_way(claim):
             return wrong
+        kept = not self.foresees and _KEPT.search(claim.quote) and claim.mood != "advised"
+        if (
+            kept
+            and states[0].positions is not None
+            and self._facts.fills_of(claim)
+            and ticker not in holdings(states[0])
+        ):
+            return belied("holding", f"no {ticker} is left", claim, ZERO) if self._is_last(claim) else NOT_BINDING
         if any((state.positions or {}).get(ticker) for state in states):
             return Ruling(PASSED, how="as the account shows")
         if claim.mood == "advised" or any(order.ticker == ticker for order in self.orders or ()):
@@ -120,6 +129,13 @@ class Acts:
         if states[0].positions is None:
             return undecided("account_not_recorded", f"there is no record of whether {ticker} is held", claim)
         return belied("holding", f"the account holds no {ticker}", claim, ZERO)
+
+    def _is_last(self, claim: Claim) -> bool:
+        return claim.span >= self._last_spans[claim.subjects]
+
+    @cached_property
+    def _last_spans(self) -> dict[tuple[str, ...], tuple[int, int]]:
+        return {each.subjects: each.span for each in self._claims}
 
     def wrong_way(self, claim: Claim) -> Ruling | None:
         """A holding that is called long and is short, or the reverse."""
