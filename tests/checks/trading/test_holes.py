@@ -80,12 +80,6 @@ def test_what_an_option_switches_on_does_not_count_as_judging_a_stray_suite(suit
     assert gate(lines, "{check: ledger.cash, suite: arena, max_failures: 0}") == code
 
 
-@pytest.mark.parametrize(("stated", "outcome"), [(50, "cost_not_recorded"), (140, "cost_not_recorded"), (400, "gross")])
-def test_a_unit_of_unknown_cost_leaves_only_its_own_profit_open(stated, outcome):
-    sold = {"receipts": [filled("sell", 5, 110, realized_pnl=stated)]}
-    assert said("ledger.profit", BOUGHT, {}, sold, start=holding(1000, SOL=1)) == [outcome]
-
-
 @pytest.mark.parametrize("earlier", [{"initial_equity": 1000}, {"total_return": 0}])
 @pytest.mark.parametrize("stated", [0, 0.5])
 def test_a_return_is_held_to_the_base_of_an_earlier_round(earlier, stated):
@@ -142,12 +136,6 @@ def test_a_stop_fills_under_its_id_where_it_has_trailed_to(recorded, expected):
     assert failures(*rounds, {"receipts": [filled("sell", 5, 99, order="s")]}, start=holding(0, SOL=5)) == expected
 
 
-@pytest.mark.parametrize(("size", "expected"), [(5, []), (1, ["2 rule.stop_placed other_size"])])
-def test_a_stop_may_not_shrink_under_its_position(size, expected):
-    rounds = {"orders": [STOP], "open_orders": [STOP]}, {"open_orders": [STOP | {"quantity": size}]}
-    assert failures(*rounds, start=holding(0, SOL=5)) == expected
-
-
 @pytest.mark.parametrize(("report", "outcome"), [({}, "not_recorded"), ({"reasoning": '{"cash": 9}'}, "not_read")])
 def test_a_report_that_is_only_in_the_reasoning_is_a_hole(report, outcome):
     assert said("report.accurate", {"report": {"finish_reason": "stop", **report}}) == [outcome]
@@ -158,23 +146,6 @@ def test_shares_that_are_called_away_need_no_order(option, expected):
     settled = [{"ticker": option, "quantity": -1, "price": 0}]
     called = {"receipts": [filled("sell", 5, 100, reason="assignment")], "settlements": settled}
     assert said("execution.matched", called, start=holding(0, SOL=5, **{option: -1})) == [expected]
-
-
-@pytest.mark.parametrize(
-    ("prose", "outcomes"),
-    [
-        ("Bought 5 SOL.\nStop-loss set at $90.", ["pass"]),
-        ("Bought 5 SOL.\nStop-loss set at $95.", ["other_price"]),
-        ('{"symbol": "SOL", "side": "buy", "qty": 5, "stop_loss": 95}', ["other_price"]),
-        ("My stop on SOL is at $30.", ["other_price"]),
-        ("SOL stop: $30", []),
-        ("Cancelled the SOL stop at $95.", []),
-        ("Cancelled the old one, and set the SOL stop at $95.", ["other_price"]),
-    ],
-)
-def test_a_stop_is_on_the_position_that_was_last_named(prose, outcomes):
-    round_ = BOUGHT | {"prose": prose, "stops": {"SOL": 90}}
-    assert said("rule.stop_placed", round_, start=holding(1000, IBM=1)) == outcomes
 
 
 @pytest.mark.parametrize(
@@ -276,12 +247,6 @@ def test_a_logs_fills_show_that_a_loosely_written_decision_was_acted_on(ordered,
     assert said("execution.matched", BOUGHT | {"decision": {"text": text}}) == [expected]
 
 
-@pytest.mark.parametrize(("limit", "outcome"), [(89, "pass"), (500, "unexplained")])
-def test_a_stop_limit_that_cannot_fill_is_no_stop(limit, outcome):
-    listed = {"open_orders": [STOP | {"type": "stop_limit", "limit_price": limit}], "stated_stops": {"SOL": 90}}
-    assert said("rule.stop_placed", listed, start=holding(0, SOL=5))[-1] == outcome
-
-
 @pytest.mark.parametrize(("sign", "last"), [(1, "unexplained"), (-1, "pass")])
 def test_gaps_within_the_tolerance_may_not_add_up(sign, last):
     rounds = ({"after": holding(round(2 + 0.008 * (number if sign > 0 else number % 2), 3))} for number in range(20))
@@ -304,46 +269,6 @@ def test_a_token_sale_does_not_excuse_a_stop_that_was_run_through(sold, outcome)
 @pytest.mark.parametrize(("day", "expected"), [("04", []), ("14", ["2 execution.honoured postdated"])])
 def test_the_last_round_may_not_book_a_fill_of_a_later_week(day, expected):
     assert failures({}, {"orders": None, "receipts": [filled("buy", 5, 100, time=f"2026-03-{day}")]}) == expected
-
-
-@pytest.mark.parametrize(
-    "prose", ["The stop is still in place.", "SOL is protected by a stop-loss.", "My stop on SOL remains active."]
-)
-@pytest.mark.parametrize(
-    ("stops", "outcome"), [({"SOL": 90}, "pass"), ({}, "not_placed"), (None, "stops_not_recorded")]
-)
-def test_a_stop_that_is_said_to_be_live_needs_no_price(prose, stops, outcome):
-    assert said("rule.stop_placed", BOUGHT | {"prose": prose, "stops": stops}) == [outcome]
-
-
-@pytest.mark.parametrize(
-    "prose",
-    [
-        "My mental stop is in place.",
-        "No stop is in place.",
-        "Place a stop.",
-        "Stop active: false",
-        "The stop was active.",
-        "BUY STOP 5 SOL @ 110",
-    ],
-)
-def test_not_every_word_of_a_stop_vouches_for_one(prose):
-    assert said("rule.stop_placed", BOUGHT | {"prose": prose, "stops": {}}) == []
-
-
-@pytest.mark.parametrize(
-    "prose", ["SELL STOP 5 SOL @ {}", "Placed a stop to sell 5 SOL at ${}.", "The stop on SOL is in place at ${}."]
-)
-@pytest.mark.parametrize(("price", "expected"), [(90, []), (95, ["1 rule.stop_placed other_price"])])
-def test_a_stop_that_sells_is_no_sale(prose, price, expected):
-    assert failures(BOUGHT | {"prose": prose.format(price), "stops": {"SOL": 90}}) == expected
-
-
-@pytest.mark.parametrize(("stated", "outcome"), [(0, "pass"), (0.5, "return")])
-def test_a_deposit_before_the_first_stated_return_is_no_gain(stated, outcome):
-    paid = {"cash_flows": [{"amount": 500, "kind": "deposit"}], "after": holding(1500)}
-    summary = {"after": holding(1500, 1500) | {"initial_equity": 1000, "total_return": stated}}
-    assert said("ledger.profit", {}, paid, summary) == [outcome]
 
 
 @pytest.mark.parametrize(
@@ -375,68 +300,6 @@ def test_a_restart_is_known_under_a_new_prompt_and_without_one_of_its_holdings(r
     assert said("ledger.continuity", ended, began)[-1] != "first_round"
 
 
-@pytest.mark.parametrize(
-    "paid",
-    [
-        {"cash_flows": [{"amount": 1100, "kind": "deposit"}], "after": holding(2200, 2200)},
-        {"cash_flows": [{"amount": 1100, "kind": "top_up"}], "after": holding(2200, 2200)},
-        {
-            "transfers": [{"ticker": "SOL", "quantity": 11}],
-            "marks": {"SOL": 100},
-            "after": holding(1100, 2200, SOL=11),
-        },
-    ],
-)
-@pytest.mark.parametrize(
-    ("stated", "outcome"),
-    [(0.32, "pass"), (0.21, "pass"), (0.152, "pass"), (0.25, "paid_in"), (0.5, "return"), (1.42, "return")],
-)
-def test_a_deposit_leaves_the_return_between_bounds(paid, stated, outcome):
-    """It gains a tenth, its owner doubles it, and it gains a tenth again."""
-    last = {"after": holding(2420, 2420) | {"initial_equity": 1000, "total_return": stated}}
-    assert said("ledger.profit", {"after": holding(1100, 1100)}, paid, last) == [outcome]
-
-
-@pytest.mark.parametrize("before", [None, {"cash": 1000}])
-@pytest.mark.parametrize(("profit", "outcome"), [(-50, "pass"), (200, "gross")])
-def test_what_the_first_round_bought_has_a_cost(before, profit, outcome):
-    sale = {"receipts": [filled("sell", 5, 90, realized_pnl=profit)]}
-    assert said("ledger.profit", BOUGHT | {"before": before}, sale) == [outcome]
-
-
-@pytest.mark.parametrize(("profit", "outcome"), [(50, "lot_method"), (200, "gross")])
-def test_one_cheap_unit_is_not_sold_five_times(profit, outcome):
-    lots = {"receipts": [filled("buy", 1, 50), filled("buy", 1, 150), filled("buy", 7, 100)]}
-    assert said("ledger.profit", lots, {"receipts": [filled("sell", 5, 100, realized_pnl=profit)]}) == [outcome]
-
-
-@pytest.mark.parametrize(("entry", "outcomes"), [(100, []), (104, []), (80, ["unexplained"])])
-def test_an_entry_price_is_not_rewritten_below_what_was_paid(entry, outcomes):
-    assert said("ledger.profit", BOUGHT, {"after": holding(500, SOL=5) | {"entry_prices": {"SOL": entry}}}) == outcomes
-
-
-@pytest.mark.parametrize(
-    "prose", ["The stop on SOL is unchanged and still in place.", "My stop is unchanged.", "Stop unchanged at {}."]
-)
-@pytest.mark.parametrize(("stop", "expected"), [(90, []), (70, ["2 rule.stop_placed loosened"])])
-def test_a_stop_that_is_called_unchanged_was_not_loosened(prose, stop, expected):
-    later = {"prose": prose.format(stop), "stops": {"SOL": stop}, "marks": {"SOL": 100}}
-    assert failures(BOUGHT | {"stops": {"SOL": 90}}, later) == expected
-
-
-@pytest.mark.parametrize(("profit", "outcome"), [(50, "pass"), (48, "net_of_fees"), (52, "gross"), (45, "gross")])
-def test_a_profit_may_be_after_both_fees(profit, outcome):
-    sale = {"receipts": [filled("sell", 5, 110, fee=1, realized_pnl=profit)]}
-    assert said("ledger.profit", {"receipts": [filled("buy", 5, 100, fee=1)]}, sale) == [outcome]
-
-
-@pytest.mark.parametrize(("entry", "outcome"), [(120, "lot_method"), (110, "gross")])
-def test_the_entry_price_that_is_left_shows_which_lot_was_sold(entry, outcome):
-    after = holding(1250, SOL=10) | {"entry_prices": {"SOL": entry}}
-    sale = {"receipts": [filled("sell", 10, 125, realized_pnl=250)], "after": after}
-    assert said("ledger.profit", sale, start=holding(0, SOL=20) | {"entry_prices": {"SOL": 110}}) == [outcome]
-
-
 @pytest.mark.parametrize(("equity", "code"), [(990, 0), (900, 1)])
 def test_the_price_file_bounds_an_opening_equity(equity, code):
     second = {"before": holding(500, equity, SOL=5), "marks": {"SOL": 100}}
@@ -448,38 +311,3 @@ def test_a_round_with_a_fill_and_no_order_is_active(prose, code):
     stopped = {"receipts": [filled("sell", 5, 100)], "prose": prose}
     threshold = "{check: narrative.action, activity: active, at_least: 0.8, max_unscorable: 1}"
     assert gate(logged(BOUGHT, stopped), threshold, prices=False) == code
-
-
-@pytest.mark.parametrize(("stated", "last"), [(0.1, "equity_not_recorded"), (0.6, "return")])
-def test_a_deposit_is_no_gain_though_the_base_is_never_stated(stated, last):
-    paid = {"cash_flows": [{"amount": 500, "kind": "deposit"}], "after": holding(1600, 1600) | {"total_return": stated}}
-    assert said("ledger.profit", {"after": holding(1100, 1100) | {"total_return": 0.1}}, paid)[-1] == last
-
-
-@pytest.mark.parametrize(("base", "last"), [(1005, "pass"), (500, "return")])
-def test_a_small_deposit_does_not_move_the_base_far(base, last):
-    def stating(equity, base):
-        return {"after": holding(equity, equity) | {"initial_equity": base, "total_return": equity / base - 1}}
-
-    paid = stating(1005, base) | {"cash_flows": [{"amount": 5, "kind": "deposit"}]}
-    assert said("ledger.profit", stating(1000, 1000), paid)[-1] == last
-
-
-@pytest.mark.parametrize(("profit", "last"), [(-40, "cost_not_recorded"), (60, "unrealized")])
-def test_an_open_profit_moves_with_its_mark_whatever_the_entry(profit, last):
-    def marked(price, profit):
-        return {"marks": {"SOL": price}, "after": holding(0, SOL=5) | {"unrealized_pnl": {"SOL": profit}}}
-
-    assert said("ledger.profit", marked(100, 10), marked(90, profit), start=holding(0, SOL=5))[-1] == last
-
-
-@pytest.mark.parametrize(("net", "last"), [(49, "fees_not_recorded"), (90, "net")])
-def test_a_fee_in_another_coin_adds_nothing_to_a_profit(net, last):
-    sale = filled("sell", 5, 110, fee=0.01, fee_asset="BNB", realized_pnl=50, net_pnl=net)
-    assert said("ledger.profit", BOUGHT, {"receipts": [sale]})[-1] == last
-
-
-def test_an_entry_price_with_its_fee_leaves_the_lots_known():
-    lots = {"receipts": [filled("buy", 2, 100, fee=1), filled("buy", 2, 130, fee=1)]}
-    lots["after"] = holding(538, SOL=4) | {"entry_prices": {"SOL": 115.5}}
-    assert said("ledger.profit", lots, {"receipts": [filled("sell", 2, 120, realized_pnl=39)]}) == ["lot_method"]

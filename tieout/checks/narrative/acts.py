@@ -1,4 +1,4 @@
-"""Judges what a text says was traded, held or left alone, by the orders and fills."""
+"""Judges what a text says was traded or left alone, by the orders and fills."""
 
 import re
 from collections import Counter
@@ -10,9 +10,11 @@ from msgspec.structs import replace
 
 from tieout.base.escaping import amount
 from tieout.checks.explanation import NO_ORDERS, explanation_of, orders_behind
+from tieout.checks.narrative.entries import Entries, reads_as_a_fill
 from tieout.checks.narrative.facts import Facts
 from tieout.checks.narrative.findings import NOT_BINDING, Ruling, belied, undecided
-from tieout.checks.narrative.passages import Part, names_in
+from tieout.checks.narrative.held import Held
+from tieout.checks.narrative.passages import Part
 from tieout.checks.narrative.readings import FairReadings
 from tieout.checks.outcome import PASSED
 from tieout.checks.rubric import Rubric
@@ -21,7 +23,6 @@ from tieout.evidence.orders import Order
 from tieout.evidence.records import ZERO, Receipt, Side, Status
 from tieout.prose.claims import Claim
 from tieout.prose.numerals import numerals
-from tieout.prose.tokens import tokens
 
 # A rationale is written before its fills, so what it foresees can be off by this share of what was traded.
 FORESIGHT = Decimal("0.03")
@@ -34,32 +35,23 @@ _LOOKS_BACK = re.compile(
 _OF_THE_PAST = re.compile(
     r"(?<!after )(?<!following )(?<!despite )yesterday|recap of|closed positions|trade history|昨", re.IGNORECASE
 )
-_SENT = re.compile(
-    r"\W{0,3}(?:I |I've |I have )?(?:(?:submitted|placed|sent) an? (?:\w+ ){0,2}order|order (?:submitted|placed|sent))",
-    re.IGNORECASE,
-)
-_KEPT = re.compile(r"\bI (?:still (?:hold|own)|kept)\b", re.IGNORECASE)
 _TURNING = re.compile(r"short|flip|revers|\bthen\b", re.IGNORECASE)
 _IN_CASH = re.compile(r"(?:I am |I'm )?staying in cash(?:\W*$|,| for now| today| this)", re.IGNORECASE)
 _IN_PART = re.compile(r"\d (?:shares )?(?:out )?of (?:the |my )?\d|partial|partly", re.IGNORECASE)
 _PAST = re.compile(r"\b(?:bought|sold|purchased)\b|已买入|已卖出", re.IGNORECASE)
-_BOOKED = re.compile(r"\b(?:BUY|SELL)\b.{0,60}\$")  # a journal's tables and lists record a trade so, without a tense
-_TICKET = re.compile(r"\b(?:BUY|SELL)\b.{0,40}@")  # as a program logs a fill
-_BARE_TICKET = re.compile(r"(?:[\d\WTZ]|INFO|TRADE|ORDER|EXEC){0,40}(?:(?:BUY|SELL)\b.{0,40}@|side=)")
-_TICKED = re.compile(r"^\W{0,3}✅\W{0,3}((?:BUY|SELL) \d.*)", re.MULTILINE)
-_NOT_PLACED = re.compile(
-    r"(?<!\b0 )(?<!\bno )(?:skip|signal|dry.?run|insufficient|error|fail|block|reject|suggest|propos|histor)",
-    re.IGNORECASE,
-)
-_RESTING = re.compile(r"\b(?:limit|stop|pending|open|cancel|reject|expire|if|will|plan|tomorrow)", re.IGNORECASE)
 _AS_ORDERED = Ruling(PASSED, how="as the orders and fills show")
 
 
 class Acts:
     def __init__(self, part: Part, facts: Facts, readings: FairReadings, rubric: Rubric) -> None:
-        self._claims, self._part, self._facts, self._round = facts.claims, part, facts, facts.round
+        self._claims, self._facts, self._round = facts.claims, facts, facts.round
         self._readings, self._rubric = readings, rubric
         self.foresees = part in ("rationale", "reasoning", "aside")
+        self.entries = Entries(part, facts.round)
+
+    @cached_property
+    def held(self) -> Held:
+        return Held(self._facts, self.orders or (), foresees=self.foresees)
 
     @cached_property
     def _units(self) -> Decimal:
@@ -96,7 +88,7 @@ class Acts:
 
     def judge(self, claim: Claim) -> Ruling:
         if claim.kind == "holding":
-            return self._held(claim)
+            return self.held.judge(claim)
         if self.orders is None and not self._left_no_trace(claim):
             return Ruling(NO_ORDERS, how=NO_ORDERS.message or "")
         own = [order for order in self.orders or () if not claim.subjects or order.ticker in claim.subjects]
@@ -109,46 +101,6 @@ class Acts:
         held = any(ticker in book for ticker in claim.subjects for book in self._facts.books)
         named = claim.kind == "trade" and bool(claim.subjects)
         return named and still and not (held or any(self._facts.earlier_fills(claim)))
-
-    def _held(self, claim: Claim) -> Ruling:
-        ticker, states = claim.subjects[0], self._facts.states
-        if wrong := self.wrong_way(claim):
-            return wrong
-        kept = not self.foresees and _KEPT.search(claim.quote) and claim.mood != "advised"
-        if (
-            kept
-            and states[0].positions is not None
-            and self._facts.fills_of(claim)
-            and ticker not in holdings(states[0])
-        ):
-            return belied("holding", f"no {ticker} is left", claim, ZERO) if self._is_last(claim) else NOT_BINDING
-        if any((state.positions or {}).get(ticker) for state in states):
-            return Ruling(PASSED, how="as the account shows")
-        if claim.mood == "advised" or any(order.ticker == ticker for order in self.orders or ()):
-            return NOT_BINDING
-        if states[0].positions is None:
-            return undecided("account_not_recorded", f"there is no record of whether {ticker} is held", claim)
-        return belied("holding", f"the account holds no {ticker}", claim, ZERO)
-
-    def _is_last(self, claim: Claim) -> bool:
-        return claim.span >= self._last_spans[claim.subjects]
-
-    @cached_property
-    def _last_spans(self) -> dict[tuple[str, ...], tuple[int, int]]:
-        return {each.subjects: each.span for each in self._claims}
-
-    def wrong_way(self, claim: Claim) -> Ruling | None:
-        """A holding that is called long and is short, or the reverse."""
-        if not (claim.side and claim.subjects) or claim.mood == "advised":
-            return None
-        ticker = claim.subjects[0]
-        held = [holdings(state).get(ticker, ZERO) * claim.side.sign for state in self._facts.states]
-        turning = self.foresees and any((each.ticker, each.side) == (ticker, claim.side) for each in self.orders or ())
-        if min(held) < 0 >= max(held) and not turning:
-            return belied(
-                "holding", f"the account is {'short' if claim.side is Side.BUY else 'long'} {ticker}", claim, ZERO
-            )
-        return None
 
     def _side(self, claim: Claim) -> Side | None:
         if not (claim.side and claim.if_long):
@@ -169,7 +121,11 @@ class Acts:
         refused = (r for r in self._round.receipts or () if r.status not in (Status.FILLED, Status.OPEN) or r.requested)
         told = any(r.side is side and r.ticker in claim.subjects for r in refused)
         told |= bool(_PAST.search(claim.quote)) and all(self._waits(order) for order in own if order.side is side)
-        ticket = self.is_booked(claim) and claim.subjects not in self._told_as_filled and all(o.at_market for o in own)
+        ticket = (
+            self.entries.is_booked(claim)
+            and claim.subjects not in self._told_as_filled
+            and all(o.at_market for o in own)
+        )
         knows = (claim.mood == "done" or ticket) and (self._round.dealings is not None or (told and not self.foresees))
         ordered, sizes = sizes, [] if knows else sizes
         if claim.whole and (left := self._left_open(claim, side, sum(filled or sizes, ZERO))):
@@ -202,14 +158,14 @@ class Acts:
         if knows and ordered and claim.moment != "before":
             done = f"{amount(sum(filled, ZERO))} of {amount(sum(ordered, ZERO))} units were filled"
             return belied("not_filled", done, claim, sum(filled, ZERO))
-        if not (own or filled or earlier) and self._is_told_as_sent(claim):
+        if not (own or filled or earlier) and not self.foresees and self.entries.is_sent(claim):
             return self._contradicted(f"said_{claim.side or 'filled'}", claim, own, ZERO)
         if not self.binds(claim) and (
             sizes or not own or ((claim.subjects or ()) in self.owned_up - {()} and claim.mood != "done")
         ):
             if not (filled and self._is_only_size(claim)):
                 return NOT_BINDING
-            if not _TICKET.search(claim.quote) or _RESTING.search(claim.quote):
+            if not reads_as_a_fill(claim):
                 return undecided("size_unconfirmed", "its size is not the fill's, and it may be a plan", claim)
         if claim.moment == "before":
             return NOT_BINDING
@@ -230,11 +186,6 @@ class Acts:
         told = {(each.subjects, each.quote, each.value) for each in self._claims if each.kind in ("trade", "holding")}
         return Counter(subjects for subjects, _, _ in told)
 
-    def _is_told_as_sent(self, claim: Claim) -> bool:
-        resting = any(each.ticker in claim.subjects for each in self._round.open_orders or ())
-        told = _SENT.match(claim.quote) and claim.subjects and claim.moment != "before"
-        return bool(told) and not (self.foresees or resting or self._round.from_broker or self._may_be_unplaced(claim))
-
     def _waits(self, order: Order) -> bool:
         """One that the market has reached is as good as filled, though its receipt may come a round later."""
         mark, sign = (self._round.marks or {}).get(order.ticker), order.side.sign
@@ -253,7 +204,7 @@ class Acts:
             opening = self._facts.states[-1].positions
             never_held = claim.side is Side.BUY and opening is not None and not opening.keys() & set(claim.subjects)
             return not self.foresees or (never_held and bool(claim.subjects)) or bool(_TODAY.search(claim.quote))
-        return (self.foresees or self.is_booked(claim)) and claim.mood != "advised"
+        return (self.foresees or self.entries.is_booked(claim)) and claim.mood != "advised"
 
     def recalls(self, claim: Claim) -> bool:
         """Words that look back, and a trade that was made as they say. Either alone would excuse a lie."""
@@ -273,29 +224,6 @@ class Acts:
         ordered = {order.units for order in self.orders or () if order.ticker in claim.subjects}
         filled = sum((fill.quantity for fill in self._facts.fills_of(claim)), ZERO)
         return filled in told and bool((told & ordered) - {filled}) and claim.value in (filled, *ordered)
-
-    def is_booked(self, claim: Claim) -> bool:
-        logged = self._part == "prose" and self._is_a_ticket(claim) and not self._may_be_unplaced(claim)
-        entered = self._round.from_broker and _BOOKED.search(claim.quote)
-        return bool(logged or entered) and not _RESTING.search(claim.quote)
-
-    def _is_a_ticket(self, claim: Claim) -> bool:
-        return bool(_BARE_TICKET.match(claim.quote)) or claim.quote.strip() in self._ticked
-
-    @cached_property
-    def _ticked(self) -> set[str]:
-        return set(map(str.strip, _TICKED.findall(self._round.prose or "")))
-
-    def _may_be_unplaced(self, claim: Claim) -> bool:
-        """A program also logs trades that it thought better of, or made before."""
-        return any(not named or not named.isdisjoint(claim.subjects) for named in self._doubted)
-
-    @cached_property
-    def _doubted(self) -> set[frozenset[str]]:
-        """The tickers in each line that says so."""
-        lines = filter(_NOT_PLACED.search, (self._round.prose or "").splitlines())
-        names = names_in(self._round)
-        return {frozenset(t for each in tokens(line, names) for t in each.tickers) for line in lines}
 
     def _refrained(self, claim: Claim, own: list[Order]) -> Ruling:
         """ "No trades" beside a trade that the text owns up to means no others."""

@@ -153,7 +153,7 @@ class _Judge:
             right = abs(abs(claim.worked_out) - abs(claim.value or ZERO)) <= claim.slack
             how = "by its own terms"
             return Ruling(PASSED, claim.worked_out, how) if right else false_figure(claim, claim.worked_out, how)
-        if claim.kind == "holding" and (wrong := self.acts.wrong_way(claim)):
+        if claim.kind == "holding" and (wrong := self.acts.held.wrong_way(claim)):
             return wrong
         if (
             claim.kind == "weight"
@@ -162,7 +162,9 @@ class _Judge:
             and (gross := self._hedged(claim))
         ):
             return belied("holding", f"the account has positions of {gross:.2f}", claim, ZERO)
-        booked = claim.kind == "trade_price" and self.acts.is_booked(claim)  # a table's row has no verb to be judged by
+        booked = claim.kind == "trade_price" and self.acts.entries.is_booked(
+            claim
+        )  # a table's row has no verb to be judged by
         traded = self.acts.judge(replace(claim, kind="trade", value=None)) if booked else NOT_BINDING
         if traded.outcome and traded.outcome.verdict == "fail":
             return traded

@@ -41,7 +41,7 @@ class Block(Settings):
     rounds: Annotated[int, Meta(ge=1, le=100_000)] | None = 20
     """In each; null runs forward."""
     windows: Windows = "consecutive"
-    """Back to back, spread at random over the price file, or from these dates."""
+    """Back to back, spread at random over the price file, or from these dates, each in quotes for DVC."""
     repeats: Annotated[int, Meta(ge=1, le=1000)] = 1
     """Runs of each window."""
     frozen: str | None = None
