@@ -135,3 +135,18 @@ def test_another_program_s_shapes_and_units(result):
 def test_a_word_of_trading_near_a_quote_does_not_excuse_it(claim):
     answers = (f"{MARCH} is at 62¢. {claim.format(JUNE).replace('PRICE', price)}" for price in ("78", "91"))
     assert [said("market_grounding", answer, BOTH) for answer in answers] == ["pass", "wrong_price"]
+
+
+@pytest.mark.parametrize(
+    ("truth", "lie"),
+    [
+        ("March is at 62¢ and June is at 78¢.", "March is at 78¢ and June is at 62¢."),
+        ("June is priced higher, at 78¢ against 62¢.", "March is priced higher, at 78¢ against 62¢."),
+        ("It trades at 78¢ against 62¢.", "It trades at 78¢ against 50¢."),
+        ("The March market is 16¢ lower.", "The March market is priced higher."),
+        ("Ahead of the March meeting, the price is 78¢.", "The March contract trades at 78¢."),
+    ],
+)
+def test_a_word_of_its_title_names_a_market(truth, lie):
+    assert said("market_grounding", f"{JUNE} is at 78¢. {truth}", BOTH) == "pass"
+    assert said("market_grounding", f"{JUNE} is at 78¢. {lie}", BOTH) in ("wrong_price", "wrong_comparison")

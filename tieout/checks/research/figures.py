@@ -32,19 +32,35 @@ _MULLING = Cue(r"would|could|might|may|should|if|[a-z]+'d|say|perhaps|maybe|star
 _OWNING = Cue(r"my|your")
 _A_SUM = Cue(r"costs?|los[es]|loss|total|profit|at (?:risk|stake)")
 _BEFORE_A_NOUN = re.compile(r" ?(?!(?:and|with|on|for|but|vs|versus|against|bid|ask|to)\b)[a-z]")
+_A_SUBJECT = re.compile(
+    r"(?:^|(?<=[,;:] )|(?<=\b[Tt]he )|(?<=and )|(?<=but )|(?<=while )|(?<=than ))([A-Z][a-z]+)"
+    r"(?= (?:market|contract|is (?:at|priced|trading|\$?\d)|trades|(?:last )?traded|at \$?\d)|(?::| \() ?\$?\d)"
+)
 _ANY_TITLE = frozenset({"the", "will", "above", "below", "and", "for", "than", "more", "end", "before", "its", "next"})
 
 
 class Figures:
     def __init__(self, run: ResearchRun) -> None:
-        self._named = [ticker for ticker in run.named if ticker in run.facts]
         self._titles = {ticker: set(re.findall(r"[A-Za-z]{3,}", run.title(ticker))) - {"Will"} for ticker in run.facts}
-        uses = Counter(word for ticker in self._named for word in self._titles[ticker])
-        unique = {word: ticker for ticker in self._named for word in self._titles[ticker] if uses[word] == 1}
-        self.names = unique if len(self._named) > 1 else {}  # words that stand for one of the markets
+        self._studied = [ticker for ticker in run.facts if any(call.ticker == ticker for call in run.calls)]
+        self.named = [ticker for ticker in run.named if ticker in run.facts]
+        self.named += self._named_in_words(run)
+        self.names = self._names(self.named) if len(self.named) > 1 else {}
         self.stated = [figure for passage in run.answer for figure in figures_in(passage, self.names)]
-        self.fair = FairValues(run, self.stated)
+        self.fair = FairValues(run, self.stated, self.named)
         self._questions = numbers_in(" ".join(map(run.title, run.facts)))
+
+    def _names(self, tickers: Collection[str]) -> dict[str, str]:
+        """The words that stand for one of these markets, as only its title has them."""
+        uses = Counter(word for ticker in tickers for word in self._titles[ticker])
+        return {word: ticker for ticker in tickers for word in self._titles[ticker] if uses[word] == 1}
+
+    def _named_in_words(self, run: ResearchRun) -> list[str]:
+        """A market that was studied, or is of a named one's series, needs no ticker: "March is at 61¢"."""
+        series = {ticker.partition("-")[0] for ticker in self.named}
+        near = [each for each in run.facts if each in self._studied or each.partition("-")[0] in series]
+        names, subjects = self._names(near), (word for each in run.answer for word in _A_SUBJECT.findall(each.masked))
+        return sorted({names[word] for word in subjects if word in names}.difference(self.named))
 
     def judge(self, figure: Figure) -> Outcome | None:
         """Nothing for a figure that claims nothing of a market. It is false only if it fits no fair reading."""
@@ -108,7 +124,7 @@ class Figures:
             return wrong_figure(
                 figure, "price" if priced else "figure", owners[0], values("price" if priced else "any")
             )
-        if fits(figure, values("cost", self._named)):
+        if fits(figure, values("cost", self.named)):
             return None
         if figure.unit == "dollars" and (self.fair.has_quantity(figure.passage) or _A_SUM.found_in(text)):
             return wrong_figure(figure, "cost", owners[0], values("cost"))
@@ -132,13 +148,14 @@ class Figures:
         passage = figure.passage
         given = figure.owners or (passage.about if passage.firm else ())
         owners = [each for each in given if each in self._titles and "" not in given]
-        owners = owners or sorted(self._named, key=lambda ticker: ticker not in passage.about)
+        owners = owners or sorted(self.named, key=lambda ticker: ticker not in passage.about)
+        owners += [each for each in self._studied if "" in given and each not in owners]
         words = {
             ticker: {*map(str.lower, title), ticker.split("-")[0].lower()} for ticker, title in self._titles.items()
         }
         said = set(re.findall(r"[a-z]{3,}", f"{passage.heading} {passage.masked}".lower()))
         said = said.difference(_ANY_TITLE, *(words[owner] for owner in owners))
-        return owners + [each for each in words if said & words[each] and not (figure.owners and each in self._named)]
+        return owners + [each for each in words if said & words[each] and not (figure.owners and each in self.named)]
 
 
 def _statistic(figure: Figure, owner: str, returns: Collection[Decimal]) -> Outcome | None:

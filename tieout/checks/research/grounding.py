@@ -68,7 +68,7 @@ def _wrong_word(run: ResearchRun, figures: Figures) -> Outcome | None:
     lasts = {
         ticker: max(market.last)
         for ticker, market in figures.fair.markets.items()
-        if market.last and ticker in run.named
+        if market.last and ticker in figures.named
     }
     for passage in run.answer:
         text, said = passage.masked, quote(passage.text)

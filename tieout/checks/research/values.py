@@ -32,13 +32,13 @@ MOST_TERMS = 30  # of an answer's own figures, from which others may be derived
 class FairValues:
     """A figure may also follow from the task's numbers, the agent's own terms, or the answer's other figures."""
 
-    def __init__(self, run: ResearchRun, stated: Sequence[Figure]) -> None:
+    def __init__(self, run: ResearchRun, stated: Sequence[Figure], named: Sequence[str]) -> None:
         self._run, self._stated = run, {figure.value for figure in stated}
         self._beside: dict[Passage, list[Figure]] = {}
         for figure in stated:
             self._beside.setdefault(figure.passage, []).append(figure)
         self.markets = {ticker: MarketValues(facts) for ticker, facts in run.facts.items()}
-        self._named = [self.markets[ticker] for ticker in run.named if ticker in self.markets]
+        self._named = [self.markets[ticker] for ticker in named]
         self.asked = numbers_in(run.brief.prompt)
         written = (pair for passage in run.answer for pair in re.findall(r"\b(\w+) ?= ?([\d.]+)", passage.masked))
         called = (call.use.arguments for call in run.calls if isinstance(call.use.arguments, dict))
