@@ -8,7 +8,7 @@ import pytest
 
 from support.accounts import filled
 from support.command import tieout
-from support.rounds import write_rounds
+from support.rounds import decision, write_rounds
 
 START = datetime(2026, 3, 2, 15, tzinfo=UTC)
 DAY, HOUR = timedelta(days=1), timedelta(hours=1)
@@ -331,3 +331,29 @@ def test_a_log_may_not_forget_a_position_that_was_open_as_it_began(held, sold, d
         bought | {"side": "A", "sz": 30 if had == 50 else had, "time": at(-2), "startPosition": had} for had in sold
     )
     assert ("unexplained" in by_json(account({}, held=held), bought, *sales)) is doubted
+
+
+@pytest.mark.parametrize(("opened", "price", "expected"), [(100, 80, DOUBTED), (100, 95, SOUND), (80, 80, SOUND)])
+def test_a_resting_limit_fills_at_its_price_or_at_the_open(opened, price, expected):
+    rounds = account({8: {"orders": [RESTING | {"limit_price": 95}]}, 9: trade("buy", 50, price)})
+    assert by_prices(rounds, {9: f"{opened},101,80,90,0"}) == expected
+
+
+@pytest.mark.parametrize(("payments", "doubted"), [(2, False), (5, True)])
+def test_dividends_from_before_the_log_are_small_in_their_sum(payments, doubted):
+    rounds = account({day + 1: flow("dividend", 80 + day) for day in range(payments)})
+    assert ("unexplained" in by_prices(rounds, {}, "ledger.dividends")) is doubted
+
+
+@pytest.mark.parametrize(("hours", "earlier", "expected"), [(0, False, SOUND), (-5, False, DOUBTED), (-5, True, SOUND)])
+def test_the_broker_does_not_fill_an_order_before_the_data_behind_it(hours, earlier, expected):
+    decided = {"decision": decision({"ticker": "SOL", "side": "buy", "quantity": 5})}
+    seen = {"observed": [{"name": "bars", "time": at(9)}]}
+    rounds = account({8: decided if earlier else {}, 9: decided | seen | trade("buy", 5, 100)})
+    assert by_table(rounds, f"{at(9 + hours / 24)},buy,SOL,5,100") == expected
+
+
+@pytest.mark.parametrize(("moved", "mark", "expected"), [(8, 60, SOUND), (12, 60, DOUBTED), (12, 100, SOUND)])
+def test_units_may_not_be_booked_out_ahead_of_a_fall(moved, mark, expected):
+    rounds = account({8: {"transfers": [{"ticker": "SOL", "quantity": -50}]}, 12: {"marks": {"SOL": mark}}}, held=50)
+    assert by_table(rounds, f"{at(moved)},transfer,SOL,-50") == expected

@@ -211,3 +211,12 @@ def test_the_draft_takes_a_nested_fee(cash, expected):
     Path("log.json").write_text(json.dumps(cycles))
     assert "fee: fee.cost, fee_asset: fee.currency" in (mapping := tieout("map", "log.json").out)
     assert counts(audit(lines(cycles), mapping=mapping), "ledger.cash") == expected
+
+
+def test_an_object_that_is_mapped_as_it_stands_has_no_unused_keys():
+    order = {"ticker": "A", "side": "buy", "quantity": 1}
+    Path("log.jsonl").write_text(json.dumps({"at": "2026-03-02", "orders": [order], "fills": [order | {"venue": "x"}]}))
+    receipts = "fills[].{ticker: ticker, side: side, quantity: quantity, status: 'filled'}"
+    Path("m.yaml").write_text(json.dumps({"map": {"time": "at", "orders": "orders", "receipts": receipts}}))
+    notes = tieout("audit", "log.jsonl", "--from", "m.yaml").err
+    assert ("fills.venue" in notes, "orders.quantity" in notes) == (True, False)

@@ -127,7 +127,7 @@ class _Mapping:
                     f"{', '.join(survey.keys)[:600]}; mend it, or list `{name}` under `optional`"
                 )
         read = {key for each in (*expressions.values(), self._select) if each for key in each.keys}
-        if unused := list(survey.unused(read)):
+        if unused := list(survey.unused(read, whole=set(map(str, expressions.values())))):
             trace.note(f"keys that {self._file.name} does not use: {some(unused)}")
         if self._settings.note:
             trace.note(" ".join(self._settings.note.split()))
@@ -162,12 +162,12 @@ class _Survey:
         cleaned: dict[str, Any] = self._cleaned(fields, ())
         return cleaned
 
-    def unused(self, read: Set[str]) -> Iterator[str]:
-        """An object of which no key is named is taken whole."""
+    def unused(self, read: Set[str], whole: Set[str]) -> Iterator[str]:
+        """An object of which no key is named is taken whole, as is one that is mapped as it stands."""
         for key in self.keys:
             if key not in read:
                 yield key
-            elif not read.isdisjoint(inner := self.inner[key]):
+            elif key not in whole and not read.isdisjoint(inner := self.inner[key]):
                 yield from (f"{key}.{each}" for each in inner if each not in read)
 
     def _cleaned(self, value: Any, path: tuple[str, ...]) -> Any:

@@ -17,7 +17,7 @@ from tieout.checks.broker.pairing import DAY, LAG, Fill, Pair, market, pair_up, 
 from tieout.checks.broker.payments import check_payments
 from tieout.checks.broker.restarts import check_forgotten, check_restarts
 from tieout.checks.broker.resting import check_resting
-from tieout.checks.broker.shifts import misplaced
+from tieout.checks.broker.shifts import misplaced, precedes_its_data
 from tieout.checks.broker.terms import amount_spared, other_terms, spared
 from tieout.checks.broker.units import check_units
 from tieout.checks.outcome import PASSED, EpisodeCheck, Outcome, failed, unscorable
@@ -163,6 +163,9 @@ class _Reconciliation:
             return unscorable("unexplained", message)
         if all(misplaced(pair, self._overlap, ahead) > slight(round_) for ahead in (0, self._ahead)):
             return unscorable("unexplained", f"the log books {_words(pair.logged)} rounds away from the broker's time")
+        if precedes_its_data(pair, round_, self._overlap):
+            when = pair.booked[0].receipt.time
+            return unscorable("unexplained", f"the broker filled this at {when}, before the data behind its decision")
         unpriced = unscorable("price_not_at_broker", "the broker's record gives no price for this fill")
         return PASSED if pair.prices[1] else unpriced
 

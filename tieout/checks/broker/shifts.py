@@ -4,16 +4,20 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import accumulate, pairwise
+from math import inf
 from typing import NamedTuple
 
 from tieout.base.escaping import amount
 from tieout.checks.broker.overlap import CLEARING, Overlap
-from tieout.checks.broker.pairing import DAY, Fill, Pair, bounds
+from tieout.checks.broker.pairing import DAY, Pair, bounds, seconds
 from tieout.checks.growth import EARNINGS, kind_of, paid_in
 from tieout.checks.outcome import Outcome, unscorable
 from tieout.checks.trading.breaks import SLIGHT, slight
-from tieout.checks.valuation import equity_after, traded
-from tieout.evidence.records import ZERO, CashFlow
+from tieout.checks.trading.decision import decision_of, orders_of
+from tieout.checks.trading.fill_times import last_seen
+from tieout.checks.valuation import at_mark, equity_after, traded
+from tieout.evidence.broker_record import Posting
+from tieout.evidence.records import ZERO, CashFlow, Transfer
 from tieout.evidence.rounds import Round
 
 POLLING = 3600  # seconds; a bot with a round a minute may ask for its fills less often
@@ -34,19 +38,43 @@ def misplaced(pair: Pair, overlap: Overlap, ahead: float) -> Decimal:
         left = fill.receipt.quantity
         while left > 0 and unused > 0:
             units = min(left, unused)
-            if fill.round and _is_rounds_away(overlap.places[id(fill.round)], booked, overlap.rounds, ahead):
+            when = booked.earliest, inf if booked.posting and booked.posting.maybe_later else booked.latest
+            if fill.round and _is_rounds_away(overlap.places[id(fill.round)], when, overlap.rounds, ahead):
                 value += traded(fill.round, fill.receipt) * units / fill.receipt.quantity
             left -= units
             booked, unused = (booked, unused - units) if units < unused else next(theirs, (booked, ZERO))
     return value
 
 
-def _is_rounds_away(place: int, booked: Fill, rounds: Sequence[Round], ahead: float) -> bool:
+def _is_rounds_away(place: int, booked: tuple[float, float], rounds: Sequence[Round], ahead: float) -> bool:
     """A log may book the next open, or hear of a fill a round late."""
-    if place + 2 < len(rounds) and booked.earliest - ahead > bounds(rounds[place + 2].time)[1] + POLLING:
+    if place + 2 < len(rounds) and booked[0] - ahead > bounds(rounds[place + 2].time)[1] + POLLING:
         return True
-    late = place >= 2 and booked.latest - ahead < bounds(rounds[place - 2].time)[0] - POLLING
-    return late and not (booked.posting and booked.posting.maybe_later)
+    return place >= 2 and booked[1] - ahead < bounds(rounds[place - 2].time)[0] - POLLING
+
+
+def precedes_its_data(pair: Pair, round_: Round, overlap: Overlap) -> bool:
+    """The broker filled a decision's market order before the last thing that the decision saw."""
+    if not (seen := last_seen(round_)) or not decision_of(round_) or pair.booked[0].latest >= seen.timestamp():
+        return False
+    fill, place = pair.logged[0].receipt, overlap.places[id(round_)]
+    own, earlier = (
+        [each for each in orders_of(at) or () if (each.ticker, each.side) == (fill.ticker, fill.side)]
+        for at in (round_, overlap.rounds[max(place - 1, 0)])
+    )
+    named = fill.order is not None and any(each.id == str(fill.order) for each in own)
+    # Without an id, it may be the fill of the last round's order.
+    return named or (not earlier and any(each.at_market and each.quantity == pair.sizes[0] for each in own))
+
+
+def units_misplaced(moved: Transfer, place: int, posting: Posting, overlap: Overlap) -> bool:
+    """The owner's units count at their mark, so the round that books them decides whose a move in their price is."""
+    rounds = overlap.rounds
+    due = rounds[min(bisect_left(overlap.times, seconds(posting.time)), len(rounds) - 1)]
+    ours, theirs = (at_mark(each, moved.ticker, moved.quantity) for each in (rounds[place], due))
+    value = ours or theirs or at_mark(rounds[max(place - 1, 0)], moved.ticker, moved.quantity) or ZERO
+    at_stake = abs(ours - theirs if ours and theirs else value)
+    return at_stake > slight(rounds[place]) and _is_rounds_away(place, bounds(posting.time), rounds, 0)
 
 
 def check_shifts(overlap: Overlap, matched: Sequence[Matched]) -> Iterator[Outcome]:

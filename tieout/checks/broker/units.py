@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from tieout.base.escaping import amount
 from tieout.checks.broker.overlap import CLEARING, PAYING, Overlap, Units, answered
 from tieout.checks.broker.pairing import market, prices_agree, seconds
+from tieout.checks.broker.shifts import units_misplaced
 from tieout.checks.growth import OWNERS, PAYOUTS, kind_of
 from tieout.checks.outcome import PASSED, Outcome, failed, unscorable, worst_outcome
 from tieout.checks.trading.breaks import slight
@@ -91,6 +92,8 @@ def _compared(ours: Units, posting: Posting, theirs: Units, round_: Round, overl
         value = at_mark(round_, ticker, ours.quantity)
         if kind in ("split", "settlement") and (value is None or abs(value) > slight(round_)):
             return failed("other_kind", both, subject=ticker, expected=kind, actual=_kind(ours))
+        if units_misplaced(ours, overlap.places[id(round_)], posting, overlap):
+            return unscorable("unexplained", f"the broker moved these {ticker} units rounds away, on {posting.time}")
     elif kind == "transfer" and (at_mark(round_, ticker, ours.quantity) or ZERO) > slight(round_):
         return unscorable("unexplained", both)
     return PASSED

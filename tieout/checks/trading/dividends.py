@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Mapping
 from datetime import timedelta
 from decimal import Decimal
@@ -51,6 +51,7 @@ class Dividends:
         self._settled: dict[Decimal, str] = {}  # the payments that were owed, each with its last day
         self._last_day = ""
         self._last_unseen = ""  # the last day on which something could earn a dividend that the file would not show
+        self._unseen: deque[tuple[str, Decimal]] = deque()  # what was lately paid for no holding in sight, by day
         self._marks: Mapping[str, Decimal] = {}  # of the last round
         self._unowed = ZERO  # the worth of all the units that came as a payout which nothing explains
 
@@ -137,9 +138,16 @@ class Dividends:
             message = f"a dividend of {amount(paid)} was booked on {first}, and is booked again"
             self.outcomes.append(unscorable("unexplained", message))
         elif in_doubt:
-            large = left > LARGEST_UNSEEN * abs(equity_after(round_) or round_.after.cash or left)
+            large = self._lately_unseen(left) > LARGEST_UNSEEN * abs(equity_after(round_) or round_.after.cash or left)
             message = f"a dividend of {amount(paid)} may have been earned out of the record's sight"
             self.outcomes.append(unscorable("unexplained" if large else "dividend_unexplained", message))
         else:
             message = f"a dividend of {amount(paid)} was booked, and the price file gives the holdings no such amount"
             self.outcomes.append(failed("not_owed", message, subject="cash", actual=paid, money=paid))
+
+    def _lately_unseen(self, more: Decimal) -> Decimal:
+        """Many small payments are as much of a gain as one large one."""
+        self._unseen.append((self._last_day, more))
+        while moment(self._last_day) - moment(self._unseen[0][0]) > TIME_TO_PAY:
+            self._unseen.popleft()
+        return sum((each for _, each in self._unseen), ZERO)

@@ -24,10 +24,13 @@ def doubts(fill: Receipt, bar: Bar, round_: Round, books: Books, rubric: Rubric)
     """Each can also befall an honest log, as by trading after hours or by a clock in another zone."""
     if not (last := books.last) or round_.journal_format or fill.ticker in units_made(round_):
         return
-    if (stop := books.orders.stopped.get(fill)) and day(last.time) < day(fill.time or round_.time):
+    if day(last.time) < day(fill.time or round_.time):  # so an order that rested met the bar's open
+        stop, limit = books.orders.stopped.get(fill), books.orders.limited.get(fill)
         leeway = rubric.spread_tolerance if fill.price == stop else FAR
-        if fill.side.sign * (bar.open - stop) > 0 and _betters(fill, bar.open, leeway):
+        if stop and fill.side.sign * (bar.open - stop) > 0 and _betters(fill, bar.open, leeway):
             yield f"the market opened at {amount(bar.open)}, past its stop of {amount(stop)}"
+        if limit and _gains(fill, limit, round_) and _gains(fill, bar.open, round_):
+            yield f"its order was resting at {amount(limit)}, and the market opened at {amount(bar.open)}"
     rested = fill.time and fill in books.orders.rested
     if _is_dated_away(fill, round_, last, rested=bool(rested)):
         near = [price for each in (last, round_) for price in each.ranges.get(fill.ticker) or ()]

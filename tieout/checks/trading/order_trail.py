@@ -60,6 +60,7 @@ class OrderTrail:
         self.stops: list[WorkingOrder] = []
         self.rested: list[Receipt] = []  # the round's fills whose orders were waiting for their price as it began
         self.stopped: dict[Receipt, Decimal] = {}  # those of a stop without a limit, with where that stood
+        self.limited: dict[Receipt, Decimal] = {}  # and those of a limit without a stop, with the limit
         self._rubric = rubric
         self._orders: defaultdict[tuple[str, Side], dict[WorkingOrder, None]] = defaultdict(dict)  # oldest first
         self._day_orders: list[WorkingOrder] = []
@@ -73,7 +74,8 @@ class OrderTrail:
 
     def take(self, round_: Round, last: Round | None, opening: Mapping[str, Decimal] | None, *, final: bool) -> None:
         self.honoured, self._round, self._last = list(postdated(last, round_, final=final)), round_, last
-        self._held, self.rested, self.stopped = None if opening is None else dict(opening), [], {}
+        self._held, self.rested = None if opening is None else dict(opening), []
+        self.stopped, self.limited = {}, {}
         self._venue.turn_to(round_, last)
         self._begin(round_)
         orders = orders_of(round_)
@@ -206,6 +208,8 @@ class OrderTrail:
             self._judged(receipt, working.verdict(receipt, self._round, self._unplaced_at(working, receipt)))
             if working.placed is not self._round and not working.order.at_market:
                 self.rested.append(receipt)
+                if working.order.limit_price and working.order.stop_price is None:
+                    self.limited[receipt] = working.order.limit_price
             self._fills_late |= working.order.at_market and working.placed is not self._round and not working.ended
         held = self._units(receipt.ticker)
         self._move(receipt)
