@@ -5,6 +5,14 @@ import pytest
 from support.accounts import failures, filled, holding, said
 
 STOP = {
+    "id": "s",
+    "ticker": "SOL",
+    "side": "sell",
+    "quantity": 5,
+    "type": "stop",
+    "stop_price": 90,
+    "time_in_force": "gtc",
+}
 BOUGHT = {"orders": None, "receipts": [filled("buy", 5, 100)], "marks": {"SOL": 100}}
 
 
