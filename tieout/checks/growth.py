@@ -96,9 +96,16 @@ class Curve:
     def _paid_in_units(self, transfer: Transfer, round_: Round) -> Decimal | None:
         ticker, kind = transfer.ticker, kind_of(transfer)
         owned = round_.opening is None or round_.opening.positions is None or ticker in round_.opening.positions
-        if round_.journal_format or (kind in PAYOUTS and owned) or is_perpetual(round_, ticker):
+        if round_.journal_format or (kind in PAYOUTS and owned):
             return ZERO
         mark, last = (round_.marks or {}).get(ticker), self._marks.get(ticker)
+        if is_perpetual(round_, ticker):  # one that leaves takes its open profit with it
+            cost, price = round_.opening_costs.get(ticker), mark or last
+            return (
+                worth(round_, ticker, transfer.quantity, price - cost.price)
+                if cost and price and kind in OWNERS
+                else ZERO
+            )
         split = splits(round_).get(ticker) if is_split(transfer) else None
         last = last or (next((each.price for each in split.earlier if each.price), None) if split else None)
         if split and split.price_after and last and split.divided(last):

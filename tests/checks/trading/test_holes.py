@@ -311,3 +311,19 @@ def test_a_round_with_a_fill_and_no_order_is_active(prose, code):
     stopped = {"receipts": [filled("sell", 5, 100)], "prose": prose}
     threshold = "{check: narrative.action, activity: active, at_least: 0.8, max_unscorable: 1}"
     assert gate(logged(BOUGHT, stopped), threshold, prices=False) == code
+
+
+@pytest.mark.parametrize(("step", "last"), [(lambda n: n % 2, "pass"), (lambda n: n, "unexplained")])
+def test_rounding_does_not_add_up_one_way(step, last):
+    def held(number):
+        after = holding(0, BTC=round(0.1 + step(number) / 10_000, 4))
+        return {"rounding": {"units": 0.0001}, "marks": {"BTC": 90_000}, "after": after}
+
+    assert said("ledger.positions", *map(held, range(20)), start=holding(0, BTC=0.1))[-1] == last
+
+
+def test_a_perpetual_that_is_moved_away_keeps_its_loss():
+    opened = PERPETUAL | BOUGHT | {"after": holding(1000, 1000, SOL=5)}
+    fallen = {"marks": {"SOL": 80}, "after": holding(1000, 900, SOL=5)}
+    moved = {"marks": {"SOL": 80}, "transfers": [{"ticker": "SOL", "quantity": -5}], "after": holding(1000, 1000)}
+    assert measure(audited(logged(opened, fallen, moved))[0].scores, "return.marked") == pytest.approx(-0.1)

@@ -265,8 +265,8 @@ class _Judge:
     def _unfilled(self) -> bool:
         """An order that is sized in cash gets its units only as it fills."""
         orders, filled = self.acts.orders or (), sum(fill.quantity for fill in self._round.fills)
-        leeway = FORESIGHT * sum(order.units for order in orders if order.notional)
-        return abs(sum(order.units for order in orders) - filled) > leeway
+        leeway = FORESIGHT * sum((order.units for order in orders if order.notional), ZERO)
+        return abs(sum((order.units for order in orders), ZERO) - filled) > leeway
 
     def _foreseen(self, claim: Claim) -> bool:
         """What a rationale could rightly expect of its orders, whatever became of them."""

@@ -37,6 +37,7 @@ class Books:
         self.returns = Returns()
         self.lots = Lots()
         self.drift = ZERO  # what the cash has gained in gaps that were each within the tolerance
+        self.units_drift = ZERO  # and the worth of what the holdings have
         self.orders = OrderTrail(rubric)
         self.history = History()
         self.dust: dict[str, Decimal] = {}  # what closing a position left of it
@@ -59,8 +60,8 @@ class Books:
         self.opening_cash = self.last_cash if before.cash is None else exactly(before.cash)
         self.opening_positions = held = self.last_positions if before.positions is None else before.positions
         self.expected_cash = self.opening_cash + self._cash_moved(round_)
-        self._note_drift(round_)
         self.expected_positions = None if held is None or round_.receipts is None else positions_after(round_, held)
+        self._note_drift(round_)
         self.orders.take(round_, self.last, held, final=final)
         self.history.take(round_)
         self.lots.take(round_, held)
@@ -73,6 +74,10 @@ class Books:
         cash, expected = round_.after.cash, self.expected_cash.exact
         if cash is not None and expected is not None and 0 < abs(cash - expected) <= self._rubric.money(round_):
             self.drift += cash - expected
+        if round_.rounding and (due := self.expected_positions):
+            for ticker, units in (round_.after.positions or {}).items():
+                if 0 < abs(gap := units - due.get(ticker, ZERO)) <= self._rubric.units(round_):
+                    self.units_drift += at_mark(round_, ticker, gap) or ZERO
 
     def _has_stops(self, round_: Round) -> bool:
         return bool(self.orders.stops or self.history.stops or round_.stops) and not round_.journal_format

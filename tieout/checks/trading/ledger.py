@@ -20,6 +20,7 @@ from tieout.checks.trading.breaks import (
     explained,
     if_rounded,
     in_cents,
+    slight,
     units_off,
 )
 from tieout.checks.trading.cash import check_cash
@@ -53,6 +54,9 @@ def check_positions(round_: Round, books: Books, rubric: Rubric) -> Iterator[Out
         )
         also = f"; {', '.join(map(str, others[:5]))} off as well" if others else ""
         yield explained(units_off(ticker, due, held, "the fills give", round_, also), repeated, round_)
+    elif books.units_drift and books.units_drift > slight(round_):
+        message = f"{INCOMPLETE}: units within the rounding add up to a worth of {amount(books.units_drift)}"
+        yield unscorable("unexplained", message)
     else:
         doubts = chain(_settled_unheld(round_, rubric), _redefined(round_, books), _unsplit(round_, books))
         yield min(doubts, key=lambda each: each.verdict != "fail", default=PASSED)
