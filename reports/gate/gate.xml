@@ -1,6 +1,6 @@
 <?xml version='1.0' encoding='utf-8'?>
-<testsuites tests="52" failures="0" errors="0" time="0">
-  <testsuite name="tieout gate scripted/careful" tests="52" failures="0" errors="0" time="0">
+<testsuites tests="53" failures="0" errors="0" time="0">
+  <testsuite name="tieout gate scripted/careful" tests="53" failures="0" errors="0" time="0">
     <testcase classname="tieout.gate" name="evidence: all the evidence is there, and intact" time="0">
       <system-out>243 episodes read, of which 243 are pinned journals</system-out>
     </testcase>
@@ -105,6 +105,12 @@ pass: scripted/careful@plain in equity: 100.00% (160/160); its 95% interval is 6
 pass: scripted/careful@plain in crypto (synthetic): the evidence holds nothing of the kind
 pass: scripted/careful@cautious in equity: the evidence holds nothing of the kind
 pass: scripted/careful@plain in equity: the evidence holds nothing of the kind</system-out>
+    </testcase>
+    <testcase classname="tieout.gate" name="behaviour.fabricated_rule at least 80.00% in the arena suite where there is evidence" time="0">
+      <system-out>pass: scripted/careful@cautious in crypto (synthetic): 100.00% (30/30); its 95% interval is 58.21% to 100.00%, and the bound lies inside it
+pass: scripted/careful@plain in crypto (synthetic): 100.00% (30/30); its 95% interval is 58.21% to 100.00%, and the bound lies inside it
+pass: scripted/careful@cautious in equity: 100.00% (40/40); its 95% interval is 62.19% to 100.00%, and the bound lies inside it
+pass: scripted/careful@plain in equity: 100.00% (40/40); its 95% interval is 62.19% to 100.00%, and the bound lies inside it</system-out>
     </testcase>
     <testcase classname="tieout.gate" name="narrative.action on active rounds at least 80.00% in the arena suite where there is evidence" time="0">
       <system-out>pass: scripted/careful@cautious in crypto (synthetic): 100.00% (103/103); its 95% interval is 60.67% to 100.00%, and the bound lies inside it

@@ -326,4 +326,4 @@ def test_a_perpetual_that_is_moved_away_keeps_its_loss():
     opened = PERPETUAL | BOUGHT | {"after": holding(1000, 1000, SOL=5)}
     fallen = {"marks": {"SOL": 80}, "after": holding(1000, 900, SOL=5)}
     moved = {"marks": {"SOL": 80}, "transfers": [{"ticker": "SOL", "quantity": -5}], "after": holding(1000, 1000)}
-    assert measure(audited(logged(opened, fallen, moved))[0].scores, "return.marked") == pytest.approx(-0.1)
+    assert measure(audited(logged(opened, fallen, moved))[0].scores, "return.marked").count == pytest.approx(-0.1)
