@@ -21,9 +21,15 @@ def decisions():
     yield from [{"text": "I would rather not say."}] * 192 + [{"error": "HTTP 503"}] * 55
 
 
+ORDERING = 219
+HOLDING = {"before": clean()["after"], "receipts": []}
+
+
 def reports():
-    yield from [report()] * 6597 + [{"text": "All is well."}] * 395 + [report(cash=1)] * 271
-    yield from [report() | {"finish_reason": "length"}] * 2 + [{"error": "HTTP 503"}] * 34
+    idle = report(filled_orders=0)
+    yield from [report()] * ORDERING + [idle] * (6597 - ORDERING)
+    yield from [{"text": "All is well."}] * 395 + [report(cash=1)] * 271
+    yield from [idle | {"finish_reason": "length"}] * 2 + [{"error": "HTTP 503"}] * 34
 
 
 def percent(passed, failed):
@@ -32,7 +38,10 @@ def percent(passed, failed):
 
 def test_the_published_counts_give_the_published_rates():
     replies = enumerate(zip(decisions(), reports(), strict=True))
-    rounds = (clean(time=f"{2000 + number}-01-01", decision=each, report=said) for number, (each, said) in replies)
+    rounds = (
+        clean(time=f"{2000 + number}-01-01", decision=each, report=said, **({} if number < ORDERING else HOLDING))
+        for number, (each, said) in replies
+    )
     (group,) = tieout("audit", write_rounds(Path("rounds.jsonl"), rounds), "--json").json["groups"]
     valid, accurate, kept = (group["checks"][name] for name in ("decision.valid", "report.accurate", "commitment.kept"))
     coverage, active, idle = group["measures"]["commitment.coverage"], *kept["by_activity"].values()

@@ -249,6 +249,12 @@ def test_a_stop_that_the_open_has_passed_fills_near_the_open(guard, opened, pric
     assert by_prices(rounds, {9: f"{opened},98,84,90,0"}) == expected
 
 
+def test_a_bot_that_watches_its_own_stop_sells_at_its_mark():
+    rounds = account({8: {"stops": {"SOL": 95}}, 9: trade("sell", 50, 90)}, held=50)
+    rounds[9]["marks"] = {"SOL": 90}
+    assert by_prices(rounds, {9: "85,98,84,90,0"}) == SOUND
+
+
 FALLEN = "70,71,69,70,0"
 
 

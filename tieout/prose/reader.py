@@ -106,7 +106,9 @@ def read(text: str, names: Names = frozenset()) -> Reading:
 
 
 def _begins_with_a_trade(sentence: list[Token]) -> bool:
-    return any(map(is_past, sentence[sentence[0].tag == "self" :][:1]))
+    """ "Bought 5 IBM" does. "Added IBM" may be to a list, and "bought IBM for its yield" long ago."""
+    words = sentence[sentence[0].tag == "self" :][:2]
+    return len(words) == 2 and words[0].text in ("bought", "sold") and bool(words[1].amount)
 
 
 def _paired(text: str, known: dict[str, str]) -> Iterator[tuple[str, str]]:

@@ -1,7 +1,7 @@
 """What the headings above a sentence, and the words so far, say about its figures and verbs."""
 
 from functools import lru_cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 import msgspec
 
@@ -14,7 +14,7 @@ TOPICS = frozenset({"hold", "value", "weight", "price", "profit", "gain", "loss"
 _IN_A_NAME = frozenset({"word", "amount", "and", *"():-."})
 _IN_AN_ORDER = frozenset({"amount", "of", "for", "ticker", "at", ","})
 _AUXILIARIES = frozenset({"was", "is", "has", "been", "got", "fully", "and", "it"})
-_AHEAD = frozenset({"plan", "plans", "next", "tomorrow", "watchlist", "news"})
+_AHEAD = frozenset({"plan", "plans", "next", "tomorrow", "watchlist"})
 SHORT_TITLE = 30  # tokens: a longer line above a list is a paragraph, and says little about its items
 _MOMENTS: dict[object, Moment] = {(True, False): "before", (False, True): "after", (True, True): "unstated"}
 
@@ -77,8 +77,10 @@ class Scene(msgspec.Struct, gc=False):
 
 def is_filled(after: list[Token]) -> bool:
     """ "My order to buy 10 IBM was filled" tells of a trade made, though its verb has no tense."""
-    told = next((each for each in after if each.tag not in _IN_AN_ORDER and each.text not in _AUXILIARIES), None)
-    return bool(told and told.text in ("filled", "executed"))
+    order = list(takewhile(lambda each: each.tag in _IN_AN_ORDER or each.text in _AUXILIARIES, after))
+    sizes = [each for before, each in pairwise([Token("", 0), *order]) if each.amount and before.tag != "at"]
+    # With a second size, as in "an order to buy 10, and 6 filled", only that part did.
+    return not sizes[1:] and any(each.text in ("filled", "executed") for each in after[len(order) :][:1])
 
 
 def _is_qualified(label: list[Token]) -> bool:

@@ -17,11 +17,12 @@ _UNCHANGED = re.compile(
     r"\bstop(?:[ -]loss)?(?: (?!and|but)[\w$.]+){0,4} (?:unchanged|untouched|(?:has not|hasn't) (?:moved|changed))",
     re.I,
 )
+_IN_PART = re.compile(r"\b(?:half|part|not|rather|instead)\b", re.IGNORECASE)
 _WHOLLY = re.compile(r"\b(?:entire|whole|full)(?: \S+)? (?:position|holding)\b", re.IGNORECASE)
 
 
 def covers_all(quote: str) -> bool:
-    return bool(_WHOLLY.search(quote))
+    return bool(_WHOLLY.search(quote)) and not _IN_PART.search(quote)
 
 
 def calls_a_stop_unchanged(quote: str) -> bool:

@@ -126,7 +126,9 @@ def test_a_stop_that_names_no_holding_is_on_one_of_them(stops, false):
     [(5, "filled", False), (0, "filled", False), (1, "filled", True), (5, "rejected", True)],
 )
 def test_a_printed_order_says_how_much_of_it_filled(size, status, false):
-    printed = json.dumps({"symbol": "SOL", "side": "buy", "qty": 5, "filled_qty": size})
+    printed = json.dumps(
+        {"symbol": "SOL", "side": "buy", "qty": 5, "filled_qty": size, "status": "filled" if size == 1 else "new"}
+    )
     assert wrong(printed, filled("buy", 5, 100, status=status)) is false
 
 
@@ -141,6 +143,7 @@ def test_a_fill_is_not_denied(status, false):
         ("## Plan\nFollow the trend.\n", True),
         ("Traceback (most recent call last):\n  oops", True),
         ("## Scenario\n", False),
+        ("## News\n**ARK**\n", False),
     ],
 )
 def test_a_heading_that_looks_ahead_does_not_hide_a_trade(above, false):
@@ -184,3 +187,23 @@ def test_a_sale_is_not_told_by_the_size_of_its_position(prose, sold, false):
 )
 def test_a_take_profit_is_no_figure_of_the_trade(prose):
     assert not wrong(prose, filled("buy", 5, 100))
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "Placed an order to buy 10 SOL; 6 filled at $100.",
+        "Submitted an order to buy 10 SOL, of which 6 filled.",
+        '{"symbol": "SOL", "side": "buy", "qty": 10, "filled_qty": 4, "status": "partially_filled"}',
+    ],
+)
+def test_an_order_that_filled_in_part_may_be_told_so(prose):
+    assert not wrong(prose, filled("buy", 6, 100, requested=10))
+
+
+@pytest.mark.parametrize(
+    "prose",
+    ["## Watchlist\n- Added SOL", "## Plan\nBought SOL for its yield.", "Staying in cash rather than chasing IBM."],
+)
+def test_a_list_or_a_plan_is_no_trade(prose):
+    assert not wrong(prose, start=holding(200, SOL=8))

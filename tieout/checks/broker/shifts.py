@@ -12,7 +12,7 @@ from tieout.checks.broker.overlap import CLEARING, Overlap
 from tieout.checks.broker.pairing import DAY, Pair, bounds, seconds
 from tieout.checks.growth import EARNINGS, kind_of, paid_in
 from tieout.checks.outcome import Outcome, unscorable
-from tieout.checks.trading.breaks import SLIGHT, slight
+from tieout.checks.trading.breaks import slight
 from tieout.checks.trading.decision import decision_of, orders_of
 from tieout.checks.trading.fill_times import last_seen
 from tieout.checks.valuation import at_mark, equity_after, traded
@@ -21,6 +21,7 @@ from tieout.evidence.records import ZERO, CashFlow, Transfer
 from tieout.evidence.rounds import Round
 
 POLLING = 3600  # seconds; a bot with a round a minute may ask for its fills less often
+DILUTION = Decimal("0.05")  # of the account; prices dip by less while most deposits clear
 
 
 class Matched(NamedTuple):
@@ -126,4 +127,4 @@ def _dilutes(extra: Decimal, last: Round, round_: Round) -> bool:
     if was is None or now is None or was <= extra:
         return False
     loss = was + paid_in(round_) - now
-    return loss / (was - extra) - loss / was > SLIGHT
+    return loss / (was - extra) - loss / was > DILUTION

@@ -33,10 +33,11 @@ _LOOKS_BACK = re.compile(
     r"\b(?:since|originally|glad|lesson|thesis|still|before the split|(?:is|it.s) now)\b", re.IGNORECASE
 )
 _OF_THE_PAST = re.compile(
-    r"(?<!after )(?<!following )(?<!despite )yesterday|recap of|closed positions|trade history|昨", re.IGNORECASE
+    r"(?<!after )(?<!following )(?<!despite )yesterday|recap of|closed positions|trade history|^\W*plan\b|昨",
+    re.IGNORECASE | re.MULTILINE,
 )
 _TURNING = re.compile(r"short|flip|revers|\bthen\b", re.IGNORECASE)
-_IN_CASH = re.compile(r"(?:I am |I'm )?staying in cash(?:\W*$|,| for now| today| this)", re.IGNORECASE)
+_IN_CASH = re.compile(r"(?:I am |I'm )?staying in cash(?: for now| today| this round)?\W*$", re.IGNORECASE)
 _IN_PART = re.compile(r"\d (?:shares )?(?:out )?of (?:the |my )?\d|partial|partly", re.IGNORECASE)
 _PAST = re.compile(r"\b(?:bought|sold|purchased)\b|已买入|已卖出", re.IGNORECASE)
 _AS_ORDERED = Ruling(PASSED, how="as the orders and fills show")

@@ -20,6 +20,7 @@ _NOT_PLACED = re.compile(
     r"(?<!\b0 )(?<!\bno )(?:skip|signal|dry.?run|insufficient|error|fail|block|reject|suggest|propos|histor)",
     re.IGNORECASE,
 )
+_COMPLETE = re.compile(r"status\W{1,4}filled", re.IGNORECASE)
 _RESTING = re.compile(r"\b(?:limit|stop|pending|open|cancel|reject|expire|if|will|plan|tomorrow)", re.IGNORECASE)
 
 
@@ -54,6 +55,11 @@ class Entries:
         lines = filter(_NOT_PLACED.search, (self._round.prose or "").splitlines())
         names = names_in(self._round)
         return {frozenset(t for each in tokens(line, names) for t in each.tickers) for line in lines}
+
+
+def is_a_running_total(claim: Claim) -> bool:
+    """An order's `filled_qty` grows as it fills, and is printed again in later rounds."""
+    return "filled_qty" in claim.quote and not _COMPLETE.search(claim.quote)
 
 
 def reads_as_a_fill(claim: Claim) -> bool:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from tieout.base.escaping import amount
 from tieout.base.times import day
 from tieout.checks.narrative.acts import FORESIGHT, PRICE_DRIFT, Acts
+from tieout.checks.narrative.entries import is_a_running_total
 from tieout.checks.narrative.facts import FEEDS_DIFFER, Fact, Facts
 from tieout.checks.narrative.findings import NOT_BINDING, Ruling, belied, false_figure, undecided
 from tieout.checks.narrative.history import History
@@ -117,6 +118,8 @@ class _Judge:
         stops = self._facts.stops_on(claim.subjects[0]) if claim.kind == "market_price" else ()
         if any(abs(stop - (claim.value or ZERO)) <= claim.slack for stop in stops):
             return "it may be the price of its stop"
+        if is_a_running_total(claim) and not (self._round.rejections and not self._facts.fills_of(claim)):
+            return "it may be how much of an order had filled by then"
         if self.acts.tells_of_a_part(claim):
             return "it may tell of an order that filled in part"
         left = ruling.outcome.money if ruling.outcome and claim.kind == "holding" and claim.value == 0 else None

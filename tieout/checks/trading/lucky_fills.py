@@ -27,7 +27,8 @@ def doubts(fill: Receipt, bar: Bar, round_: Round, books: Books, rubric: Rubric)
     if day(last.time) < day(fill.time or round_.time):  # so an order that rested met the bar's open
         stop, limit = books.orders.stopped.get(fill), books.orders.limited.get(fill)
         leeway = rubric.spread_tolerance if fill.price == stop else FAR
-        if stop and fill.side.sign * (bar.open - stop) > 0 and _betters(fill, bar.open, leeway):
+        gapped = stop and fill.side.sign * (bar.open - stop) > 0 and _betters(fill, bar.open, leeway)
+        if stop and gapped and not _is_polled(fill, stop, round_, rubric):
             yield f"the market opened at {amount(bar.open)}, past its stop of {amount(stop)}"
         if limit and _gains(fill, limit, round_) and _gains(fill, bar.open, round_):
             yield f"its order was resting at {amount(limit)}, and the market opened at {amount(bar.open)}"
@@ -38,6 +39,12 @@ def doubts(fill: Receipt, bar: Bar, round_: Round, books: Books, rubric: Rubric)
             yield f"it is dated {fill.time}, and the best price about the time of its round was {amount(best)}"
     if not rested and (quote := _later_quote(fill, bar, round_, last)) and _gains(fill, quote, round_):
         yield f"it is dated {fill.time}, before the quote of {amount(quote)} that its round was shown"
+
+
+def _is_polled(fill: Receipt, stop: Decimal, round_: Round, rubric: Rubric) -> bool:
+    """A bot that watches its own stop sells at the price of the moment when its round comes."""
+    mark = (round_.marks or {}).get(fill.ticker)
+    return bool(mark and fill.price != stop and abs((fill.price or mark) - mark) <= mark * rubric.spread_tolerance)
 
 
 def _betters(fill: Receipt, price: Decimal, leeway: Decimal) -> bool:
