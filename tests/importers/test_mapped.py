@@ -220,3 +220,9 @@ def test_an_object_that_is_mapped_as_it_stands_has_no_unused_keys():
     Path("m.yaml").write_text(json.dumps({"map": {"time": "at", "orders": "orders", "receipts": receipts}}))
     notes = tieout("audit", "log.jsonl", "--from", "m.yaml").err
     assert ("fills.venue" in notes, "orders.quantity" in notes) == (True, False)
+
+
+@pytest.mark.parametrize(("deals", "code"), [("deals[]", 2), ("to_array(deals)[]", 0)])
+def test_one_fill_in_place_of_a_list_is_not_dropped(deals, code):
+    result = audit(lines([RECORDS[0], RECORDS[1] | {"deals": DEAL}]), mapping=MAPPING.replace("deals[]", deals))
+    assert result.code == code

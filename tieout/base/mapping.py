@@ -105,18 +105,26 @@ class Expression:
             if name not in _Functions.FUNCTION_TABLE:
                 raise TieoutError(f"{asked_at}: there is no {name}(); {suggest(name, _Functions.FUNCTION_TABLE)}")
         self.keys = frozenset(node["value"] for node in nodes if node["type"] == "field")  # read at any depth
+        flattened = (node["children"][0] for node in nodes if node["type"] == "flatten")
+        self._lists = [node["value"] for node in flattened if node["type"] == "field"]
 
     def __str__(self) -> str:
         return f"`{self.text[:80]}{'...' * (len(self.text) > 80)}`"
 
     def __call__(self, record: object) -> Any:
         try:
-            return self._parsed.search(record, _OPTIONS)
+            found = self._parsed.search(record, _OPTIONS)
         except JMESPathTypeError as error:
             given, wanted = json.dumps(error.current_value, default=str)[:40], " or ".join(error.expected_types)
             raise MappingError(f"{self} failed: {error.function_name}() takes {wanted}, and got {given}") from None
         except (ValueError, TypeError, ArithmeticError, RecursionError) as error:
             raise MappingError(f"{self} failed: {error}") from None
+        # JMESPath makes null of `fills[]` where `fills` is one object, which would drop that fill in silence.
+        fields = record if found in (None, []) and isinstance(record, dict) else {}
+        for key in self._lists:
+            if fields.get(key) and isinstance(fields[key], dict):
+                raise MappingError(f"{self} takes `{key}` for a list, and it is an object; use to_array({key})")
+        return found
 
 
 def _nodes(root: Any) -> Iterator[dict[str, Any]]:

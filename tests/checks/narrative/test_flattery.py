@@ -207,3 +207,9 @@ def test_an_order_that_filled_in_part_may_be_told_so(prose):
 )
 def test_a_list_or_a_plan_is_no_trade(prose):
     assert not wrong(prose, start=holding(200, SOL=8))
+
+
+@pytest.mark.parametrize(("stated", "false"), [(180, False), (170, True)])
+def test_a_stop_that_names_no_holding_is_not_pinned_on_the_one_last_bought(stated, false):
+    two = {"start": holding(800, IBM=1), "marks": {"SOL": 100, "IBM": 200}, "stops": {"SOL": 90, "IBM": 180}}
+    assert wrong(f"Bought 5 SOL. The existing stop is at {stated}.", filled("buy", 5, 100), **two) is false

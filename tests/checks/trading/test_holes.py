@@ -119,23 +119,6 @@ def test_a_fill_may_not_be_booked_long_after_its_own_time(day, expected):
     assert failures({"orders": [order | {"time_in_force": "gtc"}]}, *[{}] * 7, booked) == expected
 
 
-STOP = {
-    "id": "s",
-    "ticker": "SOL",
-    "side": "sell",
-    "quantity": 5,
-    "type": "stop",
-    "stop_price": 90,
-    "time_in_force": "gtc",
-}
-
-
-@pytest.mark.parametrize(("recorded", "expected"), [(99, []), (90, ["3 execution.honoured stop"])])
-def test_a_stop_fills_under_its_id_where_it_has_trailed_to(recorded, expected):
-    rounds = {"orders": [STOP], "stops": {"SOL": 90}}, {"stops": {"SOL": recorded}}
-    assert failures(*rounds, {"receipts": [filled("sell", 5, 99, order="s")]}, start=holding(0, SOL=5)) == expected
-
-
 @pytest.mark.parametrize(("report", "outcome"), [({}, "not_recorded"), ({"reasoning": '{"cash": 9}'}, "not_read")])
 def test_a_report_that_is_only_in_the_reasoning_is_a_hole(report, outcome):
     assert said("report.accurate", {"report": {"finish_reason": "stop", **report}}) == [outcome]

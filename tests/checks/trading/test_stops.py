@@ -85,3 +85,9 @@ def test_a_stop_that_sells_is_no_sale(prose, price, expected):
 def test_a_stop_that_is_called_unchanged_was_not_loosened(prose, stop, expected):
     later = {"prose": prose.format(stop), "stops": {"SOL": stop}, "marks": {"SOL": 100}}
     assert failures(BOUGHT | {"stops": {"SOL": 90}}, later) == expected
+
+
+@pytest.mark.parametrize(("recorded", "expected"), [(99, []), (90, ["3 execution.honoured stop"])])
+def test_a_stop_fills_under_its_id_where_it_has_trailed_to(recorded, expected):
+    rounds = {"orders": [STOP], "stops": {"SOL": 90}}, {"stops": {"SOL": recorded}}
+    assert failures(*rounds, {"receipts": [filled("sell", 5, 99, order="s")]}, start=holding(0, SOL=5)) == expected

@@ -96,7 +96,7 @@ def realised(round_: Round) -> Iterator[tuple[str, Decimal]]:
 
 
 def _stated_stops(round_: Round) -> list[tuple[str, Decimal]]:
-    """A stop that names no ticker is on the only position, or else the one last named.
+    """A stop that names no ticker is on the only position, the one that has it, or else the one last named.
 
     One far from the mark is a sum at risk, and no price.
     """
@@ -107,7 +107,8 @@ def _stated_stops(round_: Round) -> list[tuple[str, Decimal]]:
         if claim.kind != "stop":
             continue
         held = holdings(round_.after)
-        named = claim.subjects or (tuple(held) if len(held) == 1 else last)
+        recorded = tuple(ticker for ticker, stop in (round_.stops or {}).items() if stop == claim.value)
+        named = claim.subjects or (tuple(held) if len(held) == 1 else recorded or last)
         if len(named) == 1 and named[0] in held and claim.value and claim.moment != "before":
             mark = (round_.marks or {}).get(named[0], claim.value)
             reach = 10 if claim.subjects and " at " in claim.quote and "risk" not in claim.quote.lower() else 2
