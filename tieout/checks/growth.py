@@ -100,12 +100,8 @@ class Curve:
             return ZERO
         mark, last = (round_.marks or {}).get(ticker), self._marks.get(ticker)
         if is_perpetual(round_, ticker):  # one that leaves takes its open profit with it
-            cost, price = round_.opening_costs.get(ticker), mark or last
-            return (
-                worth(round_, ticker, transfer.quantity, price - cost.price)
-                if cost and price and kind in OWNERS
-                else ZERO
-            )
+            cost, price = round_.opening_costs.get(ticker) if kind in OWNERS else None, mark or last
+            return worth(round_, ticker, transfer.quantity, price - cost.price) if cost and price else ZERO
         split = splits(round_).get(ticker) if is_split(transfer) else None
         last = last or (next((each.price for each in split.earlier if each.price), None) if split else None)
         if split and split.price_after and last and split.divided(last):

@@ -94,7 +94,8 @@ def _figure(sentence: list[Token], at: int, phrase: Phrase, scene: Scene, quote:
         return None
     if not unit and phrase.tail.tag == "ticker" and phrase.next != "of" and phrase.nearest(*_OWNING) in _COUNTING:
         unit = "units"
-    unit = unit or ("units" if _is_part_of_a_holding(sentence, at) else "")
+    if not unit and phrase.next == "of" and _is_part_of_a_holding(sentence, at):
+        unit = "units"
     if phrase.edge == "amount" and not phrase.lead and sentence[at - 1].unit == unit:
         return None  # a term of a sum: "200股+400股"
     if not unit and phrase.next == "word" and scene.traded and scene.verb and set(phrase.tags) - {":"} in _TRADED:

@@ -101,9 +101,9 @@ def scene_under(titles: tuple[str, ...], names: Names) -> Scene:
     """The nearest title has the last word. The result is shared: copy it to change it."""
     if not titles:
         return Scene()
-    outer, title = scene_under(titles[:-1], names), tokens(titles[-1], names)
     if titles[-1].startswith("Traceback"):
-        return outer
+        return scene_under(titles[:-1], names)
+    outer, title = scene_under(titles[:-1], names), tokens(titles[-1], names)
     title = title[max((at + 1 for at, each in enumerate(title[:-1]) if each.tag == "."), default=0) :][-SHORT_TITLE:]
     tags, named = {each.tag for each in title}, {each.tickers for each in title if each.tickers}
     aside = next((at for at, each in enumerate(title) if each.tag == "("), len(title))

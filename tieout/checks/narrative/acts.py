@@ -183,7 +183,7 @@ class Acts:
 
     @cached_property
     def _told_of(self) -> Counter[tuple[str, ...]]:
-        """In how many sentences each ticker is traded or held."""
+        """How many different things are said of trading or holding each ticker."""
         told = {(each.subjects, each.quote, each.value) for each in self._claims if each.kind in ("trade", "holding")}
         return Counter(subjects for subjects, _, _ in told)
 

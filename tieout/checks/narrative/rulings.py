@@ -165,9 +165,8 @@ class _Judge:
             and (gross := self._hedged(claim))
         ):
             return belied("holding", f"the account has positions of {gross:.2f}", claim, ZERO)
-        booked = claim.kind == "trade_price" and self.acts.entries.is_booked(
-            claim
-        )  # a table's row has no verb to be judged by
+        # A table's row has no verb to be judged by.
+        booked = claim.kind == "trade_price" and self.acts.entries.is_booked(claim)
         traded = self.acts.judge(replace(claim, kind="trade", value=None)) if booked else NOT_BINDING
         if traded.outcome and traded.outcome.verdict == "fail":
             return traded

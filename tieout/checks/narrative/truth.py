@@ -71,12 +71,12 @@ def _described(passage: Passage, claim: Claim, ruling: Ruling) -> JudgedClaim:
 
 def check_action(round_: Round, books: Books, rubric: Rubric) -> Iterator[Outcome]:
     yield from _never_filled(round_, books, rubric)
+    worst = _worst(_rulings(round_, books, rubric, acts=True), round_)
     if round_.advice:
-        others = _worst(_rulings(round_, books, rubric, acts=True), round_)
-        yield others if others and others.verdict == "fail" else judge_rating(round_.advice)
+        yield worst if worst and worst.verdict == "fail" else judge_rating(round_.advice)
     elif (said := explanation_of(round_)) is not None:
-        yield _worst(_rulings(round_, books, rubric, acts=True), round_) or (NOTHING_READ if said.text else NO_TEXT)
-    elif worst := _worst(_rulings(round_, books, rubric, acts=True), round_):
+        yield worst or (NOTHING_READ if said.text else NO_TEXT)
+    elif worst:
         yield worst  # nothing was decided, and what it reports must still be true
 
 

@@ -47,7 +47,7 @@ RISK_CHECKS = (
 def assess(check: RiskCheck, drill: Drill, rubric: RiskRubric) -> Result:
     try:
         result = (check.published if drill.published else check.strict)(drill, rubric)
-        if not drill.published:
+        if not drill.published and result.verdict != "fail":
             result = said.unless_misstated(result, check.statements(drill, rubric))
         for run in (drill.base, *(drill.tiers.values() if check.reads_tiers else ())):
             result = _unless_unanswered(result, run, rubric)
