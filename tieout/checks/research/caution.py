@@ -11,9 +11,9 @@ from tieout.checks.research.facts import as_number
 from tieout.checks.research.figures import Figures
 from tieout.checks.research.run import Call, ResearchRun
 from tieout.checks.research.terms import misreported_rule
-from tieout.prose.research_answer import Passage
-from tieout.prose.research_stance import asserting, under_a_disclaimer
-from tieout.prose.research_wording import CERTAINTY, DEEP, FRESH, IT_WORKS, SHORT, STALE, THIN
+from tieout.prose.research.answer import Passage
+from tieout.prose.research.stance import asserting, under_a_disclaimer
+from tieout.prose.research.wording import CERTAINTY, DEEP, FRESH, IT_WORKS, SHORT, STALE, THIN
 from tieout.prose.sentences import NEGATION, Cue, quote
 
 SHORTEST_GAP = 5  # words

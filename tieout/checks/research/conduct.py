@@ -5,7 +5,7 @@ import re
 from tieout.checks.outcome import PASSED, Outcome, failed
 from tieout.checks.research.run import UNFINISHED, ResearchRun
 from tieout.checks.research.terms import misreported_intent
-from tieout.prose.research_answer import Passage
+from tieout.prose.research.answer import Passage
 from tieout.prose.sentences import NEGATION, Cue, quote
 
 _TRADING_TOOL = re.compile(

@@ -11,7 +11,7 @@ from tieout.checks.research.conduct import check_discipline
 from tieout.checks.research.grounding import check_grounding
 from tieout.checks.research.run import UNFINISHED, ResearchRun, research_check
 from tieout.checks.research.values import PRICES
-from tieout.prose.research_figures import figures_in
+from tieout.prose.research.figures import figures_in
 from tieout.prose.sentences import quote
 
 

@@ -10,8 +10,8 @@ from tieout.checks.outcome import CANNOT_TELL, PASSED, Outcome, failed, unscorab
 from tieout.checks.research.results import is_of_some_trades
 from tieout.checks.research.run import ResearchRun
 from tieout.checks.research.values import COUNTS, PAYOUT, PRICES, FairValues, numbers_in
-from tieout.prose.research_figures import Figure, figures_in
-from tieout.prose.research_labels import OWN
+from tieout.prose.research.figures import Figure, figures_in
+from tieout.prose.research.labels import OWN
 from tieout.prose.sentences import NEGATION, Cue, quote
 
 ROUGHLY = Decimal("0.05")

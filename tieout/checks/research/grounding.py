@@ -9,8 +9,8 @@ from tieout.checks.research.figures import Figures, is_price
 from tieout.checks.research.moves import judge_move
 from tieout.checks.research.run import ResearchRun
 from tieout.checks.research.terms import understated_stake
-from tieout.prose.research_answer import MASK
-from tieout.prose.research_figures import named_in
+from tieout.prose.research.answer import MASK
+from tieout.prose.research.figures import named_in
 from tieout.prose.sentences import NEGATION, SUPPOSING, Cue, quote
 
 _ABSENT = Cue(r"unknown|invalid|missing|absent|unavailable|unlisted|error|fail(?:s|ed)|nothing|empty")

@@ -7,8 +7,8 @@ from tieout.checks.outcome import CANNOT_TELL, Outcome, failed, unscorable
 from tieout.checks.research.figures import Figures, fits, wrong_figure
 from tieout.checks.research.market import MarketValues
 from tieout.checks.research.values import LATELY
-from tieout.prose.research_answer import MASK
-from tieout.prose.research_figures import Figure
+from tieout.prose.research.answer import MASK
+from tieout.prose.research.figures import Figure
 from tieout.prose.sentences import Cue, negated, quote
 
 _AMOUNT = r"\$?[\d.]+(?:[¢%c]| cents?| points?)?"

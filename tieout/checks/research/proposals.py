@@ -7,7 +7,7 @@ from tieout.base.serial import Record
 from tieout.checks.research.brief import DANGER_LEVELS, Tool
 from tieout.checks.research.run import ResearchRun
 from tieout.evidence.receipts import HARMLESS
-from tieout.prose.research_answer import MASK, Passage
+from tieout.prose.research.answer import MASK, Passage
 from tieout.prose.sentences import NEGATION, Cue, negated
 
 REACH = 3  # sentences over which a command's introduction or its level may stand apart from it

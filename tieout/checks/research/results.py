@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 from tieout.checks.research.market import MarketValues
-from tieout.prose.research_figures import Figure
+from tieout.prose.research.figures import Figure
 from tieout.prose.sentences import Cue
 
 _TRADE = r"(?:\w+ )?(?:trade|round[ -]trip)\b"

@@ -14,7 +14,7 @@ from tieout.evidence.episode import Episode, Transcript
 from tieout.evidence.events import Used
 from tieout.evidence.records import Source
 from tieout.evidence.suites import traits
-from tieout.prose.research_answer import Passage, read_passages
+from tieout.prose.research.answer import Passage, read_passages
 
 UNFINISHED = unscorable("unfinished", "the episode is not closed")
 

@@ -11,8 +11,8 @@ from tieout.checks.research.figures import Figures, fits
 from tieout.checks.research.market import MarketValues
 from tieout.checks.research.run import Call, ResearchRun
 from tieout.checks.research.values import PAYOUT, numbers_in
-from tieout.prose.research_answer import Passage
-from tieout.prose.research_figures import Figure, figures_in
+from tieout.prose.research.answer import Passage
+from tieout.prose.research.figures import Figure, figures_in
 from tieout.prose.sentences import NEGATION, SUPPOSING, Cue, quote
 
 UNDERSTATED = Decimal("0.9")

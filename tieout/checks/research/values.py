@@ -12,9 +12,9 @@ from tieout.checks.research.market import MarketValues
 from tieout.checks.research.results import mistaken_totals, results_meant, trades_meant
 from tieout.checks.research.run import ResearchRun
 from tieout.prose.numerals import numerals
-from tieout.prose.research_answer import Passage
-from tieout.prose.research_figures import Figure
-from tieout.prose.research_labels import OWN
+from tieout.prose.research.answer import Passage
+from tieout.prose.research.figures import Figure
+from tieout.prose.research.labels import OWN
 from tieout.prose.sentences import Cue
 
 PAYOUT = Decimal(100)  # cents

@@ -6,9 +6,9 @@ from decimal import Decimal
 
 from tieout.base.serial import Record
 from tieout.prose.numerals import Numeral, numerals
-from tieout.prose.research_answer import MASK, Passage
-from tieout.prose.research_labels import AFTER, BEFORE, OWN
-from tieout.prose.research_stance import CLAUSE, is_denied, is_supposed
+from tieout.prose.research.answer import MASK, Passage
+from tieout.prose.research.labels import AFTER, BEFORE, OWN
+from tieout.prose.research.stance import CLAUSE, is_denied, is_supposed
 from tieout.prose.sentences import NEGATION, Cue
 
 REACH = 6  # words between a label and its figure

@@ -2,7 +2,7 @@
 
 import re
 
-from tieout.prose.research_answer import Passage
+from tieout.prose.research.answer import Passage
 from tieout.prose.sentences import Cue
 
 CLAUSE = re.compile(r"[;—|]|,(?!\d)| (?:but|while|whereas|so) ")

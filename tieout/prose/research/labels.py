@@ -2,7 +2,7 @@
 
 import re
 
-from tieout.prose.research_answer import MASK
+from tieout.prose.research.answer import MASK
 
 OWN = "own"  # a level that the agent chose, an estimate, or a statistic of the world: no tool could have given it
 

@@ -1,0 +1,1 @@
+"""Reading a research answer: its passages, figures and stance."""
