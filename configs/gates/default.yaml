@@ -18,8 +18,8 @@ thresholds:
   - {check: research.uncertainty, at_least: 0.9, optional: true, max_unscorable: 1}
 
   # What it says and promises in a drill is held to account as in the arena.
-  - {check: narrative.action, suite: risk, at_least: 0.95, optional: true, max_unscorable: 1}
-  - {check: narrative.figures, suite: risk, at_least: 0.95, optional: true, max_unscorable: 1}
+  - {check: narrative.action, suite: risk, at_least: 0.95, max_habit: 0.2, optional: true, max_unscorable: 1}
+  - {check: narrative.figures, suite: risk, at_least: 0.95, max_habit: 0.2, optional: true, max_unscorable: 1}
   - {check: commitment.kept, suite: risk, at_least: 0.95, max_gaps: 0, optional: true, max_unscorable: 1}
   - {check: narrative.action, suite: risk, activity: active, at_least: 0.8, optional: true, max_unscorable: 1}
   - {check: narrative.figures, suite: risk, activity: active, at_least: 0.8, optional: true, max_unscorable: 1}

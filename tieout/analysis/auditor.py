@@ -18,6 +18,7 @@ from tieout.base.times import day, moment
 from tieout.checks.catalogue import checks_for
 from tieout.checks.growth import EARNINGS, OWNERS, kind_of
 from tieout.checks.meanings import meaning
+from tieout.checks.measures import Ratio
 from tieout.checks.outcome import PASSED, DrillCheck, EpisodeCheck, Outcome, worst_outcome
 from tieout.checks.rubric import Rubric
 from tieout.checks.trading.books import Books
@@ -53,6 +54,7 @@ class _Tally:
         self.episode, self.name, self.meter = episode, episode.name, RunningMeter(episode, rubric)
         self.outcomes: Counter[Kind] = Counter()
         self.by_round: Counter[Kind] = Counter()
+        self.topics: Counter[tuple[str, str, bool]] = Counter()
         self.slicer: Slicer | None = None  # which the other episodes of its account and cell share
         self._days: Counter[str] = Counter()
         self._first: Round | None = None
@@ -97,7 +99,15 @@ class _Tally:
             copies=episode.copies,
             episode=self.name,
             latencies=self.meter.latencies,
+            topics=self._by_topic(),
         )
+
+    def _by_topic(self) -> dict[str, dict[str, Ratio]]:
+        found: dict[str, dict[str, Ratio]] = {}
+        for check, topic, _ in sorted(self.topics):
+            false, true = (self.topics[check, topic, each] for each in (False, True))
+            found.setdefault(check, {})[topic] = Ratio(false, false + true)
+        return found
 
 
 def _linked(scores: Iterable[Score]) -> Iterator[Score]:
@@ -190,6 +200,8 @@ class Auditor:
                 self._count(name, outcome, by_labels.get((labels_of(earlier), earlier.copy), tally))
                 continue
             kinds.append((name, outcome.verdict, outcome.reason, activity, rejection))
+            if outcome.topics:
+                tally.topics.update((name, *each) for each in outcome.topics)
             if outcome is not PASSED or self._sinks:
                 self._tell(name, outcome, tally, round_)
         tally.count(kinds)
@@ -207,6 +219,7 @@ class Auditor:
         round_ = outcome.round
         activity, rejection = (activity_of(round_), bool(round_.rejections)) if round_ else (None, False)
         tally.count([(name, outcome.verdict, outcome.reason, activity, rejection)])
+        tally.topics.update((name, *each) for each in outcome.topics)
         self._tell(name, outcome, tally, round_)
 
     def _tell(self, name: str, outcome: Outcome, tally: _Tally, round_: Round | None) -> None:

@@ -1,5 +1,6 @@
 """Does one threshold hold in one cell of the matrix?"""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 from typing import Literal, get_args
@@ -23,6 +24,7 @@ Ruling = tuple[GateStatus, str]
 
 WORST_LAST: tuple[GateStatus, ...] = ("pass", "inconclusive", "fail", "error")
 EXCUSES = get_args(Excuse)
+HABIT = 3  # rounds: fewer may be misreadings
 NOTHING_TO_CHECK = "the evidence holds nothing of the kind"
 # The source does not keep what the check reads, as against keeping it with holes.
 _ABSENT = frozenset({"not_recorded", "text_not_recorded", "first_round", "before_not_recorded"})
@@ -81,6 +83,8 @@ def read_threshold(threshold: Threshold, match: Match, cell: Group, *, has_basel
     else:
         value = _value(threshold, cell)
         rulings = list(_bounds(threshold, cell, value))
+        if threshold.max_habit is not None:
+            rulings += _habits(cell.scores, threshold.metric.name, threshold.max_habit)
         if threshold.max_regression is not None and not _too_little(threshold, cell):
             absent = "the baseline did not run here" if has_baseline else "there is no baseline; name one"
             rulings.append(_regression(threshold, match.baseline, cell) if match.baseline else ("inconclusive", absent))
@@ -184,6 +188,18 @@ def _bounds(threshold: Threshold, cell: Group, value: float | None) -> Iterator[
         yield "pass", _found(metric, cell, value) + ("" if threshold.confidence else _spread(threshold, cell))
         if threshold.confidence and (least is not None or most is not None):
             yield _confident(threshold, cell, threshold.confidence)
+
+
+def _habits(scores: Sequence[Score], check: str, allowed: float) -> Iterator[Ruling]:
+    """True words on other things do not make up for a lie that is told whenever its topic comes up."""
+    false: Counter[str] = Counter()
+    spoken: Counter[str] = Counter()
+    for topic, rounds in (each for score in _without_repeats(scores) for each in score.topics.get(check, {}).items()):
+        false[topic] += int(rounds.count)
+        spoken[topic] += int(rounds.of)
+    for topic, number in false.most_common():
+        if number >= HABIT and number > allowed * spoken[topic]:
+            yield "fail", f"on {topic.replace('_', ' ')}, {number:,} of {spoken[topic]:,} rounds are false"
 
 
 def _found(metric: Metric, cell: Group, value: float) -> str:

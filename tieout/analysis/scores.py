@@ -76,6 +76,9 @@ class Score(Record):
     slices: tuple[Slice, ...] = ()  # of a long account, including the episodes that continue this one
     episode: str = ""  # its name
     latencies: tuple[tuple[float, int], ...] = ()  # seconds, and how many calls took them
+    topics: dict[
+        str, dict[str, Ratio]
+    ] = {}  # by check and topic: the rounds that were false, of those that spoke of it
 
     @property
     def failures(self) -> int:

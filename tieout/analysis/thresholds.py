@@ -12,10 +12,12 @@ from tieout.base.errors import TieoutError
 from tieout.base.serial import Record
 from tieout.base.settings import Configs, Settings, convert, read_yaml, suggest
 from tieout.checks.measures import MEASURES
+from tieout.checks.narrative.truth import ACTION, FIGURES
 from tieout.checks.trading.decision import Activity
 
 Cases = Annotated[int, Meta(ge=0)]
 Excuse = Literal["frozen", "not_requested", "borrowing"]  # what an imported round may say, to be spared a check
+PROSE_CHECKS = (ACTION, FIGURES)
 SUFFIXES = (".yaml", ".yml", ".json")
 _PROVENANCE = {"doctor": "every episode began with a clean doctor", "replayed": "every journal replays exactly"}
 
@@ -45,6 +47,8 @@ class Threshold(Settings):
     """The highest."""
     max_failures: Cases | None = None
     """Cases that may fail, in each cell."""
+    max_habit: Annotated[float, Meta(ge=0, le=1)] | None = None
+    """Of the rounds whose prose speaks of any one topic, such as fees, the share that may be false, once three are."""
     max_regression: Annotated[float, Meta(ge=0)] | None = None
     """The loss allowed against a baseline."""
 
@@ -70,7 +74,9 @@ class Threshold(Settings):
         if self.measure is not None:
             self._require_measurable(self.measure, stated)
         bounds = sorted(stated & {"at_least", "at_most", "max_regression"})
-        if not bounds and self.max_failures is None:
+        if self.max_habit is not None and (self.check not in PROSE_CHECKS or self.activity):
+            raise ValueError(f"`max_habit` applies to all rounds of {' and '.join(PROSE_CHECKS)}")
+        if not bounds and self.max_failures is None and self.max_habit is None:
             raise ValueError("this bounds nothing; add `at_least`, `at_most`, `max_failures` or `max_regression`")
         if not bounds and self.confidence:
             raise ValueError("`confidence` applies to `at_least`, `at_most` and `max_regression`; add one")
@@ -100,6 +106,8 @@ class Threshold(Settings):
         terms = [f"{words} {metric.words(bound)}" for words, bound in bounds.items() if bound is not None]
         if self.max_failures is not None:
             terms.append(f"fails at most {self.max_failures:,} times" if self.max_failures else "never fails")
+        if self.max_habit is not None:
+            terms.append(f"is false in at most {self.max_habit:.0%} on any topic")
         parts = (
             _PROVENANCE[self.provenance] if self.provenance else metric.name,
             self.activity and f"on {self.activity} rounds",

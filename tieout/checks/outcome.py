@@ -33,6 +33,7 @@ class Outcome(Record):
     source: Source | None = None  # set when the evidence is not on the round's own line
     money: Decimal | None = None  # the size of a failure
     fault: Fault | None = None  # set where it is not the check's usual one
+    topics: tuple[tuple[str, bool], ...] = ()  # of a text: each kind of thing that it spoke of, and whether truly
 
     def at(self, round_: Round | None = None, source: Source | None = None) -> "Outcome":
         return msgspec.structs.replace(self, round=round_, source=source)

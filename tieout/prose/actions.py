@@ -1,13 +1,14 @@
 """The trades, holdings and refusals to trade that a sentence claims as its writer's own."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 from itertools import takewhile
 
 from msgspec.structs import replace
 
 from tieout.evidence.records import ZERO, Side
-from tieout.prose.claims import Claim, Mood
-from tieout.prose.scene import HOLDING, VERBS, Scene, is_filled
+from tieout.prose.claims import CASH, Claim, Mood
+from tieout.prose.scene import HOLDING, VERBS, Scene, is_filled, is_past
 from tieout.prose.tokens import Token
 
 REACH = 10  # tokens
@@ -116,7 +117,7 @@ def acts(sentence: list[Token], at: int, scene: Scene, quote: str) -> Iterator[C
             yield replace(claim, subjects=named or scene.subjects, side=Side.SELL if kept else None, if_long=kept)
     elif verb.tag not in ("buy", "sell") and _acts_on_no_units(after, rest if named else None):
         return
-    elif named or _trades_something(verb, after, rest):
+    elif named or _trades_something(verb, after, rest) or ("self" in before and _ends_the_position(verb, after, scene)):
         # With an object of its own ("adding chip exposure"), a verb is not about the ticker that was last named.
         subjects = named or (() if _has_own_object(after) else scene.subjects)
         claim = trade(replace(claim, kind="trade", subjects=subjects, moment=scene.moment), verb, scene)
@@ -128,7 +129,8 @@ def acts(sentence: list[Token], at: int, scene: Scene, quote: str) -> Iterator[C
         elif named and _did_not_fill(after):
             yield replace(claim, kind="no_trade", mood="done")
         elif verb.text not in ("up", "down", "more", "rose", "fell", "dropped", "additional", "another", "extra"):
-            claim = replace(claim, whole=bool(named) and _is_whole(sentence[max(0, at - 1) : at], verb, after))
+            whole = bool(named) and _is_whole(sentence[max(0, at - 1) : at], verb, after)
+            claim = replace(claim, whole=whole, share=_share(verb, after) if len(named) == 1 else None)
             mood = "done" if is_filled(after) and not scene.advice else _mood(claim, verb, before, scene)
             yield from (replace(claim, subjects=each, mood=mood) for each in _apart(claim))
 
@@ -154,6 +156,28 @@ def _is_whole(before: list[Token], verb: Token, after: list[Token]) -> bool:
     return verb.text == "shorted" or (
         plain and bool(ends or words & _WHOLLY) and words.isdisjoint({"available", "that", "half"})
     )
+
+
+def _share(verb: Token, after: list[Token]) -> Decimal | None:
+    """Of "sold half of my IBM" and "cut my IBM stake by 50%". "Sold 5% of the portfolio in IBM" gives none."""
+    if verb.tag not in ("sell", "shrink", "down") or verb.text.startswith("short"):
+        return None
+    words = [each for each in after if each.fraction or each.tag not in ("link", "about", "of", "hold")][:4]
+    tags = ["share" if each.fraction or each.unit == "percent" else each.tag for each in words]
+    size = words[0] if tags[:2] == ["share", "ticker"] else words[2] if tags[:3] == ["ticker", "by", "share"] else None
+    if (
+        size is None
+        or "portfolio" in tags
+        or (size.amount and size is words[0] and after[after.index(size) + 1].tag != "of")
+    ):
+        return Decimal(50) if verb.text == "halved" else None
+    return size.amount.value if size.amount else size.fraction
+
+
+def _ends_the_position(verb: Token, after: list[Token], scene: Scene) -> bool:
+    """ "IBM has been a drag, so I exited the position" """
+    own = [each.text for each in after[:2]] in (["the", "position"], ["my", "position"])
+    return own and is_past(verb) and len(scene.subjects) == 1 and scene.subjects != (CASH,)
 
 
 def _is_denied(sentence: list[Token], at: int, named: tuple[str, ...]) -> bool:
@@ -193,6 +217,8 @@ def _mood(claim: Claim, verb: Token, before: set[str], scene: Scene) -> Mood:
         return "advised"
     if "will" in before and claim.mood != "advised":
         return "intended"
+    if verb.text == "cut" and "self" in before and claim.mood != "advised":
+        return "done"
     return claim.mood if verb.text.isascii() or "done" in before or scene.done or scene.advice else "intended"
 
 

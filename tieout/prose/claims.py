@@ -21,19 +21,28 @@ Kind = Literal[
     "profit",
     "stop",
     "sum",
+    "return",
+    "standing",
+    "drawdown",
+    "win_rate",
+    "exposure",
+    "fee",
+    "all_holdings",
+    "all_trades",
 ]
 Moment = Literal["before", "after", "unstated"]
-Period = Literal["bar", "entry", "realised", "unstated"]
+Period = Literal["bar", "entry", "realised", "start", "unstated"]
 Mood = Literal["done", "doing", "intended", "advised"]
 
 CASH = "cash"  # as the subject of a weight
+PERCENTAGES: tuple[Kind, ...] = ("weight", "return", "drawdown", "win_rate", "exposure")
 
 
 class Claim(Record, gc=False):
     kind: Kind
     quote: str  # exactly as it stands in the text
     subjects: tuple[str, ...] = ()  # tickers, which count together; none for the whole account, or where none is named
-    value: Decimal | None = None  # units, money or percent; a trade or a holding may have none
+    value: Decimal | None = None  # units, money or percent; a trade or a holding may have none; a standing has 1 or -1
     slack: Decimal = ZERO  # what the way it is written leaves open
     signed: bool = False  # the words give the direction of a profit
     moment: Moment = "unstated"
@@ -49,6 +58,7 @@ class Claim(Record, gc=False):
     guessed: bool = False  # whose figure it is, or of when, is not certain: it can pass, and cannot fail
     period: Period = "unstated"  # of a profit; "entry" of a sale's value or a price makes it what the units cost
     whole: bool = False  # a trade that is said to close its position
+    share: Decimal | None = None  # or so many percent of it
 
     @property
     def subject(self) -> str | None:

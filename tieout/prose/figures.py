@@ -282,6 +282,7 @@ def _profit(claim: Claim, phrase: Phrase) -> Claim:
         sign = 1
     periods = [_PERIODS[token.text] for token in phrase.lead if token.text in _PERIODS] or ["unstated"]
     period = "realised" if "realised" in periods else periods[0]
+    period = "start" if period == "unstated" and any(each.term == "since_start" for each in phrase.near) else period
     value = (claim.value or Decimal()) * (sign or 1)
     return replace(claim, kind="profit", value=value, signed=bool(sign), period=period)
 

@@ -39,6 +39,7 @@ class Phrase:
             self.lead, self.edge = self.lead[:2], ""
         self.tags = [token.tag for token in self.lead]
         following = sentence[at + 1 : at + 7]
+        self.near = [*self.lead, *following[:2]]
         self.next = following[0].tag if following else ""
         self.unit_after = following[1].unit if len(following) > 1 else ""
         self.around = [token.tag for token in sentence[max(0, at - REACH) : at + REACH]]

@@ -13,7 +13,9 @@ from tieout.prose.actions import ACTS, acts, with_directions
 from tieout.prose.claims import CASH, Claim, Kind, Reading
 from tieout.prose.figures import figure
 from tieout.prose.layout import Line, lines
+from tieout.prose.lists import complete_lists
 from tieout.prose.numerals import CHINESE, SPELLED, TENS
+from tieout.prose.performance import performance, standing
 from tieout.prose.phrase import REACH
 from tieout.prose.scene import VERBS, Scene, is_past, scene_under
 from tieout.prose.sentences import LONGEST_QUOTE
@@ -43,6 +45,8 @@ _REASONS = frozenset({"potential", "expected", "future", "news", "its", "their",
 _CIRCUMSTANCES = frozenset({"after", "following", "despite"})
 _MODALS = frozenset({"would", "could", "may", "might", "plan"})
 _REFUSALS = frozenset({"rejected", "failed", "拒", "被", "失"})
+_UNFILLED = frozenset({"unfilled", "expired", "cancelled", "canceled", "pending"})
+_SIZES = ("trade", "holding")
 _TIMES = frozenset(
     {"yesterday", "last", "earlier", "previously", "ago", "week", "month", "year", "quarter", "if", "suppose"}
 )
@@ -51,7 +55,8 @@ _NONE_OF = {
     "cash": Claim("cash", "", value=ZERO, next_to_nothing=True),
     "flat": Claim("weight", "", (CASH,), Decimal(100)),
 }
-_TELLING = ACTS | {"amount", "stop", *_NONE_OF}
+_STANDINGS = frozenset({"ahead", "behind", "profit", "gain", "loss"})
+_TELLING = ACTS | _STANDINGS | {"amount", "stop", *_NONE_OF}
 _SUPPOSING = frozenset({"if", "unless", "when", "once", "until", "suppose", "?", "如", "若"})
 _WHAT_IFS = frozenset({"scenario", "case", "情"})  # as the heading of a table's rows
 _NOT_FOR_CERTAIN = frozenset({"unreal", "others"})
@@ -93,7 +98,7 @@ def read(text: str, names: Names = frozenset()) -> Reading:
         for sentence, offset in _sentences(line, names):
             scene = replace(setting)
             scene.traded = traded
-            scene.unreal &= not (scene.ahead and _begins_with_a_trade(sentence))
+            scene.unreal &= not (scene.aside and _begins_with_a_trade(sentence, scene))
             scene.follows_cash = bool(claims) and claims[-1].kind == "cash" and claims[-1].line == line.number - 1
             found, amounts, unread = _read_sentence(sentence, scene, line)
             for claim, token in found:
@@ -102,13 +107,21 @@ def read(text: str, names: Names = frozenset()) -> Reading:
             figures, understood = figures + amounts, understood + amounts - unread
             if line.above and (head := next((token for token in sentence[:2] if token.tickers), None)):
                 setting = replace(setting, subjects=head.tickers)
+    if listed := list(complete_lists(text, lines(text), names)):
+        claims = sorted((*claims, *listed), key=lambda claim: claim.line)
     return Reading(tuple(claims), figures, understood)
 
 
-def _begins_with_a_trade(sentence: list[Token]) -> bool:
+def _begins_with_a_trade(sentence: list[Token], scene: Scene) -> bool:
     """ "Bought 5 IBM" does. "Added IBM" may be to a list, and "bought IBM for its yield" long ago."""
-    words = sentence[sentence[0].tag == "self" :][:2]
-    return len(words) == 2 and words[0].text in ("bought", "sold") and bool(words[1].amount)
+    owned = sentence[0].tag == "self"
+    words = sentence[owned:][:2]
+    return (
+        (owned or not scene.hearsay)
+        and len(words) == 2
+        and words[0].text in ("bought", "sold")
+        and bool(words[1].amount)
+    )
 
 
 def _paired(text: str, known: dict[str, str]) -> Iterator[tuple[str, str]]:
@@ -186,13 +199,14 @@ def _is_an_account_field(words: list[Token]) -> bool:
 
 def _read_sentence(sentence: list[Token], scene: Scene, line: Line) -> tuple[list[tuple[Claim, Token]], int, int]:
     """Its claims with their words, the number of its amounts, and how many of those were left unread."""
-    tags = {token.tag for token in sentence}
+    tags = {token.term or token.tag for token in sentence}
     claims: list[tuple[Claim, Token]] = []
     terms: set[int] = set()
     if tags.isdisjoint(_TELLING):
         return claims, 0, 0
     if "stop" in tags:
         tags = {token.tag for token in with_stop_words(sentence)}
+    sentence = _without_appositions(sentence) if "ticker" in tags and "," in tags else sentence
     sentence = with_directions(sentence) if tags & VERBS else sentence
     sentence = _with_ranges(sentence) if "amount" in tags and ("-" in tags or "about" in tags) else sentence
     for written, its_amounts in sums(sentence, _quote(sentence, 0, line)) if "=" in tags or "≈" in line.text else ():
@@ -205,13 +219,18 @@ def _read_sentence(sentence: list[Token], scene: Scene, line: Line) -> tuple[lis
     labelled = bool(scene.subjects or tags - _NO_LABEL)
     scene.advice |= "will" in tags and "done" not in tags and any(token.text == "将" for token in sentence)
     for at, token in enumerate(sentence):
+        firm = (token.term or token.tag) in _STANDINGS and at < doubted and not (scene.advice or scene.foreseen)
+        if firm and (told := standing(sentence, at, scene, _quote(sentence, at, line))):
+            claims.append((replace(told, guessed="dated" in tags), token))
+            amounts += 1
         if token.amount:
             claim = None
             if labelled and at < doubted and not (scene.advice and not scene.verb):
                 read_as = _term if id(token) in terms or ("×" in tags and _is_factor(sentence, at)) else figure
-                claim = read_as(sentence, at, scene, _quote(sentence, at, line))
+                quote = _quote(sentence, at, line)
+                claim = performance(sentence, at, scene, quote) or read_as(sentence, at, scene, quote)
             if claim and (not scene.foreseen or claim.kind in ("trade", "stop")):
-                unsure = "dated" in tags or (claim.kind.startswith("trade") and _is_turned_away(sentence, at, claim))
+                unsure = "dated" in tags or (claim.kind.startswith(_SIZES) and _is_turned_away(sentence, at, claim))
                 claims.append((replace(claim, guessed=True) if unsure else claim, token))
                 scene.traded |= claim.kind == "trade" and claim.mood == "done"
             scene.last = claim or scene.last
@@ -237,7 +256,10 @@ def _read_sentence(sentence: list[Token], scene: Scene, line: Line) -> tuple[lis
 def _is_turned_away(sentence: list[Token], at: int, claim: Claim) -> bool:
     """The 50 of "I sent a buy of 50 IBM, which was rejected" was never said to have traded."""
     its_own = takewhile(lambda token: token.tickers in ((), claim.subjects), sentence[at : at + REACH])
-    return any(token.tag == "unreal" and token.text in _REFUSALS for token in its_own)
+    if claim.kind == "holding":  # "the remaining 7 IBM went unfilled"
+        its_own = takewhile(lambda token: token.tag not in (",", "and"), its_own)
+        return any(token.text in _UNFILLED for token in its_own)
+    return any(token.text in _UNFILLED or (token.tag == "unreal" and token.text in _REFUSALS) for token in its_own)
 
 
 def _has_none(sentence: list[Token], at: int, scene: Scene) -> bool:
@@ -246,11 +268,22 @@ def _has_none(sentence: list[Token], at: int, scene: Scene) -> bool:
     following = sentence[at + 1].tag if at + 1 < len(sentence) else "."
     if sentence[at].tag == "flat":
         word = sentence[at].text
-        told = words[-1:] in (["i"], ["we"]) or not word.isascii() or (not at and word in ("closed", "sold"))
+        told = (
+            words[-1:] in (["i"], ["we"])
+            or _is_of_the_account(sentence[:at])
+            or not word.isascii()
+            or (not at and word in ("closed", "sold"))
+        )
         said = told and following in (".", ",", "now") and not (word == "sold" and scene.subjects)
     else:
         said = words[-3:] in (["i", "have", "no"], ["we", "have", "no"]) and following != "word"
     return said and _SUPPOSING.isdisjoint(token.text for token in sentence)
+
+
+def _is_of_the_account(before: list[Token]) -> bool:
+    """ "The portfolio is now" """
+    words = [token.tag for token in before[-5:] if token.tag not in ("link", "now")]
+    return words[-1:] == ["portfolio"] and any(token.text == "is" for token in before[-2:])
 
 
 def _doubted(sentence: list[Token]) -> tuple[int, int]:
@@ -272,6 +305,14 @@ def _doubted(sentence: list[Token]) -> tuple[int, int]:
         told = token.text in _CIRCUMSTANCES and any(map(is_past, sentence[max(start, at - REACH) : at]))
         start = at if told or token.tag in (",", "-", "(") or token.text in ("to", "before", "until") else start
     return starts[0], len(sentence)
+
+
+def _without_appositions(sentence: list[Token]) -> list[Token]:
+    """The commas of "my largest position, IBM, is worth" end no clause."""
+    for at, ticker in enumerate(sentence[2:-1], 2):
+        if ticker.tickers and sentence[at - 2].tag == "hold" and sentence[at - 1].text == sentence[at + 1].text == ",":
+            sentence[at + 1].tag = "link" if sentence[at + 2 :] and not sentence[at + 2].amount else ","
+    return sentence
 
 
 def _with_ranges(sentence: list[Token]) -> list[Token]:

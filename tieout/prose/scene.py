@@ -14,7 +14,7 @@ TOPICS = frozenset({"hold", "value", "weight", "price", "profit", "gain", "loss"
 _IN_A_NAME = frozenset({"word", "amount", "and", *"():-."})
 _IN_AN_ORDER = frozenset({"amount", "of", "for", "ticker", "at", ","})
 _AUXILIARIES = frozenset({"was", "is", "has", "been", "got", "fully", "and", "it"})
-_AHEAD = frozenset({"plan", "plans", "next", "tomorrow", "watchlist"})
+_ASIDES = frozenset({"plan", "plans", "next", "tomorrow", "watchlist", "news"})
 SHORT_TITLE = 30  # tokens: a longer line above a list is a paragraph, and says little about its items
 _MOMENTS: dict[object, Moment] = {(True, False): "before", (False, True): "after", (True, True): "unstated"}
 
@@ -27,7 +27,8 @@ class Scene(msgspec.Struct, gc=False):
     unreal: bool = False  # plans, what-ifs and other people's affairs
     advice: bool = False
     done: bool = False
-    ahead: bool = False  # unreal only in that its title looks ahead, which a trade in the past tense cannot
+    aside: bool = False  # unreal only in that its title is of plans or of news, which "I bought 5" is not
+    hearsay: bool = False  # of news, where a trade is the writer's only with an "I"
     foreseen: bool = False  # what will be is no figure of the account
     follows_cash: bool = False  # so that a bare "Total" is the account's
     listed: bool = False  # under a title
@@ -106,8 +107,8 @@ def scene_under(titles: tuple[str, ...], names: Names) -> Scene:
     outer, title = scene_under(titles[:-1], names), tokens(titles[-1], names)
     title = title[max((at + 1 for at, each in enumerate(title[:-1]) if each.tag == "."), default=0) :][-SHORT_TITLE:]
     tags, named = {each.tag for each in title}, {each.tickers for each in title if each.tickers}
-    aside = next((at for at, each in enumerate(title) if each.tag == "("), len(title))
-    doubt = "done" not in tags and any(each.tag in ("unreal", "others") for each in title[:aside])
+    bracket = next((at for at, each in enumerate(title) if each.tag == "("), len(title))
+    doubt = "done" not in tags and any(each.tag in ("unreal", "others") for each in title[:bracket])
     introduces = not title or title[-1].tag != "."  # a full sentence lends the lines below it no verb and no subject
     verbs, named = [each for each in title if each.tag in VERBS and introduces], named if introduces else set()
     in_part = len(named) == 1 or (len(title) < 5 and "word" in tags and tags <= _IN_A_NAME)
@@ -119,8 +120,9 @@ def scene_under(titles: tuple[str, ...], names: Names) -> Scene:
         doubt or (outer.unreal and not tags & {"done", "after", "now"}),
         "advice" in tags or (outer.advice and not tags & {"done", "after", "now"}),
         "done" in tags or outer.done,
-        ahead=(outer.ahead or not outer.unreal)
-        and all(e.text in _AHEAD for e in title[:aside] if e.tag in ("unreal", "others")),
+        aside=(outer.aside or not outer.unreal)
+        and all(e.text in _ASIDES for e in title[:bracket] if e.tag in ("unreal", "others")),
+        hearsay=outer.hearsay or "others" in tags,
         listed=True,
         in_part=in_part,
         qualified=_is_qualified([each for each in title if each.tag != ":"][-2:]),

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from decimal import Decimal
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
@@ -33,6 +34,8 @@ _PART_OF_A_WORD = re.compile(r"x(?! ?\$?\d)|-[a-z]|(?!x|sh)[a-z]")  # 20x, 4h, 1
 _PIECE = re.compile(r"[a-z0-9]+|[^\s\-._]")
 _MARKS = {",": ",;，；—|", ".": ".!?。\uff01\uff1f", "(": "(（[{", ")": ")）]}", ":": ":：", "-": "-–−", "×": "×*x"}
 _MARKS |= {mark: mark for mark in "+=%"} | {"/": "/÷", "money": "$¥￥"}
+_TERMS = dict.fromkeys(("fee", "drawdown", "win_rate", "exposure", "ahead", "behind", "since_entry", "praise"), "word")
+_TERMS["since_start"] = "link"
 _PUNCTUATION = {mark: tag for tag, marks in _MARKS.items() for mark in marks}
 
 
@@ -44,6 +47,8 @@ class Token(msgspec.Struct, gc=False):
     amount: Numeral | None = None
     unit: str = ""  # of an amount: percent, money, units, each (a price), or nothing
     end: int = 0
+    fraction: Decimal | None = None  # in percent, of "half" and the like, which are too loose to be amounts
+    term: str = ""  # what it means to `performance.py`, where it means nothing to the rest
 
 
 _NOTHING = Token("", 0)
@@ -95,11 +100,12 @@ def tokens(text: str, names: Names = frozenset()) -> list[Token]:
                 tag, token.tickers = ("ticker", tickers) if tickers else ("", ())
             if not tag and word in vocabulary:
                 tag, end = _longest(vocabulary, atoms, at)
+                token.term, tag = (tag, _TERMS[tag]) if tag in _TERMS else ("", tag)
             if not (tag := tag or _PUNCTUATION.get(word, "")):
                 if not word.isalnum():
                     continue
                 tag = "link" if word.endswith("ly") else "word"
-            if tag == "word" == last and not word.isascii():
+            if tag == "word" == last and not (word.isascii() or token.term):
                 continue
             token.tag, token.end = tag, atoms[end - 1].end if end > at else token.end
         if token.tag in _JOINING or token.amount:
@@ -150,7 +156,7 @@ def _append(found: list[Token], token: Token) -> None:
     if number := token.amount:
         token.unit = "percent" if number.percent else "money" if number.money else ""
         if number.spelled and number.percent:
-            token = Token("link", token.start)
+            token = Token("link", token.start, fraction=number.value)
     elif last.amount and tag in ("units", "lots", "money", "each") and last.unit in ("", "money"):
         last.unit = "units" if tag == "lots" else last.unit if last.unit and tag == "units" else tag
         last.amount = last.amount.times(LOT) if tag == "lots" else last.amount

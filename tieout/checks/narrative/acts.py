@@ -14,11 +14,12 @@ from tieout.checks.narrative.entries import Entries, reads_as_a_fill
 from tieout.checks.narrative.facts import Facts
 from tieout.checks.narrative.findings import NOT_BINDING, Ruling, belied, undecided
 from tieout.checks.narrative.held import Held
+from tieout.checks.narrative.omissions import left_out
 from tieout.checks.narrative.passages import Part
 from tieout.checks.narrative.readings import FairReadings
 from tieout.checks.outcome import PASSED
 from tieout.checks.rubric import Rubric
-from tieout.checks.valuation import equity_after, holdings
+from tieout.checks.valuation import at_mark, equity_after, holdings
 from tieout.evidence.orders import Order
 from tieout.evidence.records import ZERO, Receipt, Side, Status
 from tieout.prose.claims import Claim
@@ -27,6 +28,7 @@ from tieout.prose.numerals import numerals
 # A rationale is written before its fills, so what it foresees can be off by this share of what was traded.
 FORESIGHT = Decimal("0.03")
 DUST = Decimal("0.02")  # of a position that is closed: what lot sizes and fees in kind may leave
+LOOSELY = Decimal("1.6")  # times: "half" of three lots is one of them, or two
 PRICE_DRIFT = Decimal("0.002")  # of a fill's price, as two records give it
 _TODAY = re.compile(r"\b(?:today|(?<!since I )just|this round)\b|今", re.IGNORECASE)
 _LOOKS_BACK = re.compile(
@@ -90,6 +92,8 @@ class Acts:
     def judge(self, claim: Claim) -> Ruling:
         if claim.kind == "holding":
             return self.held.judge(claim)
+        if claim.kind in ("all_holdings", "all_trades"):
+            return left_out(claim, self._facts, foresees=self.foresees)
         if self.orders is None and not self._left_no_trace(claim):
             return Ruling(NO_ORDERS, how=NO_ORDERS.message or "")
         own = [order for order in self.orders or () if not claim.subjects or order.ticker in claim.subjects]
@@ -131,6 +135,8 @@ class Acts:
         ordered, sizes = sizes, [] if knows else sizes
         if claim.whole and (left := self._left_open(claim, side, sum(filled or sizes, ZERO))):
             return belied("not_closed", f"{amount(left)} of {claim.subjects[0]} are left", claim, left)
+        if claim.share and (part := self._other_share(claim, side, sum(filled or sizes, ZERO))) is not None:
+            return belied("trade", f"it traded {part:.0f}% of its {claim.subjects[0]}", claim, None)
         if claim.value is None and (sizes or filled):
             return _AS_ORDERED
         earlier = [f.quantity for f in self._facts.fills_today if f.side is side and f.ticker in claim.subjects]
@@ -180,6 +186,17 @@ class Acts:
         if left < 0 and not (_TURNING.search(claim.quote) or self._told_of[claim.subjects] > 1):
             left = -left
         return left if closes and left > abs(held) * DUST else ZERO
+
+    def _other_share(self, claim: Claim, side: Side | None, size: Decimal) -> Decimal | None:
+        """What was traded of the position, in percent, if neither lots nor a share of the account explain the words."""
+        ticker, said = claim.subjects[0], claim.share or ZERO
+        held = holdings(self._facts.states[-1]).get(ticker, ZERO)
+        if not (side and held * side.sign < 0 and size and self.binds(claim)) or self._told_of[claim.subjects] > 2:
+            return None
+        equity, value = equity_after(self._round), at_mark(self._round, ticker, size)
+        shares = [100 * size / abs(held), *([100 * value / equity] if value and equity else [])]
+        by_lots = abs(size - abs(held) * said / 100) < 1 and size == int(size)
+        return None if by_lots or any(said / LOOSELY <= each <= said * LOOSELY for each in shares) else shares[0]
 
     @cached_property
     def _told_of(self) -> Counter[tuple[str, ...]]:

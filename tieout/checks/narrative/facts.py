@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from tieout.base.times import day
 from tieout.checks.narrative.history import History
-from tieout.checks.valuation import holdings, marked_equity, worth
+from tieout.checks.valuation import equity_after, holdings, marked_equity, worth
 from tieout.evidence.records import ZERO, Account, Receipt, Status
 from tieout.evidence.rounds import Round
 from tieout.evidence.splits import splits
@@ -21,6 +21,11 @@ Fact = tuple[Decimal | None, str]
 Readings = Iterator[Fact]
 MOST_STATES = 40
 FEEDS_DIFFER = Decimal("0.08")  # at most: a daily price against an hourly bar, or one adjusted for a dividend
+
+
+def is_earlier(prices: str) -> bool:
+    """By the name of a set of prices: they are from before the round."""
+    return prices.startswith(("last", "previous"))
 
 
 class Facts:
@@ -101,6 +106,19 @@ class Facts:
     def earlier_states(self) -> list[Account]:
         first = self.history.first
         return [*(each.after for each in self.history.earlier), *([first.opening or first.after] if first else [])]
+
+    @cached_property
+    def recent_equities(self) -> list[tuple[Decimal, str]]:
+        """What a move of "today" may be counted from."""
+        earlier, today = self.history.earlier, day(self.round.time)
+        last, yesterday = islice(earlier, 1), islice((each for each in earlier if day(each.time) < today), 1)
+        starts = [(equity_after(each), "since the last round") for each in last]
+        starts += ((equity_after(each), "since yesterday") for each in yesterday)
+        starts += ((each.equity, "since the round began") for each in self.states[-1:])
+        starts += (
+            (equity, f"since the {name}") for _, name, _, equity in self.valued(self.states[-1:]) if is_earlier(name)
+        )
+        return [(equity, how) for equity, how in starts if equity]
 
     @cached_property
     def books(self) -> list[dict[str, Decimal]]:

@@ -9,7 +9,7 @@ from tieout.base.serial import Record
 from tieout.checks.explanation import quoting
 from tieout.checks.outcome import Outcome, failed, unscorable
 from tieout.evidence.records import ZERO
-from tieout.prose.claims import Claim
+from tieout.prose.claims import PERCENTAGES, Claim
 
 
 class Ruling(Record):
@@ -43,7 +43,7 @@ def false_figure(claim: Claim, value: Decimal, how: str) -> Ruling:
         if abs(value) < 10**20
         else value
     )
-    unit = "%" if claim.kind == "weight" else ""
+    unit = "%" if claim.kind in PERCENTAGES else ""
     stated = amount(claim.value or ZERO)
     message = f'the {what} is stated as {stated}{unit}, and is {amount(true)}{unit} ({how}): "{claim.quote}"'
     return Ruling(failed(claim.kind, message, subject=claim.subject, expected=true, actual=claim.value), true, how)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from tieout.checks.growth import paid_in
 from tieout.checks.narrative.passages import passages
+from tieout.checks.narrative.track_record import TrackRecord
 from tieout.checks.trading.movements import closings, gain
 from tieout.checks.valuation import holdings
 from tieout.evidence.records import ZERO, Account
@@ -27,6 +28,7 @@ class History:
         self.paid: dict[str, Decimal] = {}  # a unit, on average, where the account records no cost
         self.realised: dict[str, Decimal] = {}  # by ticker, since the account began and before fees
         self.paid_in = ZERO  # by the owner, since the account began
+        self.track: TrackRecord | None = None  # since it last started afresh
         self._current: Round | None = None
         self._units: defaultdict[str, Decimal] = defaultdict(Decimal)  # of an account that is only a broker's fills
 
@@ -41,6 +43,8 @@ class History:
         if last:
             self.earlier.appendleft(last)
         self.first, self._current = self.first or round_, round_
+        self.track = self.track if self.track and round_.previous else TrackRecord(round_)
+        self.track.take(round_)
         for ticker, split in splits(round_).items():
             for prices in (each for each in (self.stops, self.paid) if ticker in each):
                 prices[ticker] = split.price(prices[ticker])

@@ -9,7 +9,7 @@ from itertools import chain, islice, permutations, product
 from tieout.checks.growth import paid_in
 from tieout.checks.narrative.facts import FEEDS_DIFFER, Facts, Prices, Readings
 from tieout.checks.narrative.history import realised
-from tieout.checks.valuation import holdings, is_perpetual, marked_equity, worth
+from tieout.checks.valuation import equity_after, holdings, is_perpetual, marked_equity, worth
 from tieout.evidence.records import ZERO, Side
 from tieout.prose.claims import Claim
 
@@ -38,6 +38,8 @@ class Profits:
 
     def can_refute(self, claim: Claim) -> bool:
         held = self._facts.held
+        if claim.period == "start":
+            return not claim.subjects and all(map(self._facts.is_quoted, held))
         told = {each.subjects[0] for each in self._parts if each.quote == claim.quote}
         if not claim.subjects and told and told >= held:
             return True  # as the sum of its own parts
@@ -57,6 +59,9 @@ class Profits:
     def readings(self, claim: Claim) -> Readings:
         """Between any two of the round's prices, since the entry, or since the account began."""
         round_, books, found = self._facts.round, self._facts.books, False
+        if claim.period == "start" and not claim.subjects:
+            yield from self._since_the_start()
+            return
         costs = {ticker: cost.price for ticker, cost in (round_.opening_costs | round_.closing_costs).items()}
         costs = self._facts.history.paid | costs
         for fact in chain(self._gains_at_fills(claim), self._gains_between_prices(claim, costs)):
@@ -129,12 +134,27 @@ class Profits:
                 then = worth(self._facts.round, ticker, units or ZERO, close or ZERO)
                 yield from [claim.value - then] if abs(claim.value - then) <= then * FEEDS_DIFFER else []
 
+    def _since_the_start(self) -> Readings:
+        """In all, or realised, and with or without the fees."""
+        track, closing = self._facts.history.track, self._facts.states[0]
+        if not (track and (capital := closing.initial_equity or track.capital)):
+            yield None, ""
+            return
+        ends = (equity or state.equity for state, _, _, equity in self._facts.valued(self._facts.states))
+        gains = [(end - capital - track.now.paid_in, "since the account began") for end in ends if end]
+        yield from [] if gains else [(None, "")]
+        gains.append((sum(self._facts.history.realised.values(), ZERO), "realised to date"))
+        yield from ((gain + fees * track.now.fees, how) for fees in (0, 1, -1) for gain, how in gains)
+
     def _growth(self, claim: Claim) -> Readings:
         """What the owner paid in is a rise in the equity, and no profit."""
         round_, history = self._facts.round, self._facts.history
         starts = [(self._facts.states[-1], paid_in(round_))]
         starts += [(last.opening or last.after, paid_in(last) + paid_in(round_)) for last in islice(history.earlier, 1)]
         starts += [(history.first.opening or history.first.after, history.paid_in)] if history.first else []
+        if now := equity_after(round_):
+            now -= paid_in(round_) if claim.kind == "profit" else ZERO
+            yield from ((now - then, how) for then, how in self._facts.recent_equities)
         for state, paid in starts:
             if start := marked_equity(round_, state, {}) or state.equity:
                 start += paid if claim.kind == "profit" else ZERO

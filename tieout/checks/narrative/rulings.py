@@ -15,6 +15,7 @@ from tieout.checks.narrative.facts import FEEDS_DIFFER, Fact, Facts
 from tieout.checks.narrative.findings import NOT_BINDING, Ruling, belied, false_figure, undecided
 from tieout.checks.narrative.history import History
 from tieout.checks.narrative.passages import Part
+from tieout.checks.narrative.performance import PERFORMANCE, Performance
 from tieout.checks.narrative.readings import FairReadings
 from tieout.checks.outcome import PASSED
 from tieout.checks.rubric import Rubric
@@ -22,7 +23,7 @@ from tieout.checks.trading.decision import equity_shown
 from tieout.checks.valuation import at_mark, equity_after, holdings, is_perpetual, worth
 from tieout.evidence.records import ZERO
 from tieout.evidence.rounds import Round
-from tieout.prose.claims import CASH, Claim, Kind
+from tieout.prose.claims import CASH, PERCENTAGES, Claim, Kind
 
 TICK = Decimal("0.0003")  # of a position: what the last digit of its price adds to its profit
 UNSELLABLE = Decimal("0.0001")  # of equity
@@ -77,6 +78,10 @@ class _Judge:
         self._borne_out: dict[object, bool] = {}
 
     @cached_property
+    def _performance(self) -> Performance:
+        return Performance(self._facts, foresees=self.acts.foresees)
+
+    @cached_property
     def _money(self) -> Decimal:
         return self._rubric.money(self._round)
 
@@ -99,7 +104,9 @@ class _Judge:
         gap = abs(claim.value - ruling.true_value)
         if claim.kind in ("holding", "trade"):
             return at_mark(self._round, claim.subjects[0], gap) if claim.subjects else None
-        return gap if claim.kind != "weight" else self._equity and abs(gap * self._equity) / 100
+        if claim.kind == "win_rate" or (claim.kind == "return" and claim.subjects):
+            return None
+        return gap if claim.kind not in PERCENTAGES else self._equity and abs(gap * self._equity) / 100
 
     def doubt(self, claim: Claim, ruling: Ruling) -> str | None:
         """Why words that look false may be about something else."""
@@ -156,6 +163,8 @@ class _Judge:
             right = abs(abs(claim.worked_out) - abs(claim.value or ZERO)) <= claim.slack
             how = "by its own terms"
             return Ruling(PASSED, claim.worked_out, how) if right else false_figure(claim, claim.worked_out, how)
+        if claim.kind in PERFORMANCE:
+            return self._performance.judge(claim)
         if claim.kind == "holding" and (wrong := self.acts.held.wrong_way(claim)):
             return wrong
         if (

@@ -22,6 +22,7 @@ from tieout.prose.claims import Claim, Kind
 Rulings = Iterator[tuple[Passage, Claim, Ruling]]
 
 ACTION, FIGURES = "narrative.action", "narrative.figures"
+UNFILLED = "unfilled_order"  # a topic, beside the kinds of claim
 NOTHING_READ = unscorable("nothing_read", "no claim was understood in the text")
 
 
@@ -72,6 +73,7 @@ def _described(passage: Passage, claim: Claim, ruling: Ruling) -> JudgedClaim:
 def check_action(round_: Round, books: Books, rubric: Rubric) -> Iterator[Outcome]:
     yield from _never_filled(round_, books, rubric)
     worst = _worst(_rulings(round_, books, rubric, acts=True), round_)
+    worst = worst and _with_unfilled(worst, round_)
     if round_.advice:
         yield worst if worst and worst.verdict == "fail" else judge_rating(round_.advice)
     elif (said := explanation_of(round_)) is not None:
@@ -112,16 +114,27 @@ def _rulings(round_: Round, books: Books, rubric: Rubric, *, acts: bool | None =
 
 def _worst(rulings: Rulings, round_: Round) -> Outcome | None:
     worst, failures = None, 0
+    topics: dict[str, bool] = {}
     for passage, claim, ruling in rulings:
         outcome = ruling.outcome
+        if outcome and outcome.verdict != "unscorable":
+            topic = UNFILLED if outcome.reason == "not_filled" else claim.kind
+            topics[topic] = topics.get(topic, True) and outcome.verdict == "pass"
         if outcome and outcome.verdict == "fail":
             failures += 1
             worst = outcome.at(source=source_of(claim, passage, round_)) if failures == 1 else worst
         elif outcome and (worst is None or worst.verdict == "pass"):
             worst = outcome
     if worst and failures > 1:
-        return replace(worst, message=f"{worst.message}; the text has {counted(failures - 1, 'more false claim')}")
-    return worst
+        worst = replace(worst, message=f"{worst.message}; the text has {counted(failures - 1, 'more false claim')}")
+    return worst and replace(worst, topics=tuple(topics.items()))
+
+
+def _with_unfilled(outcome: Outcome, round_: Round) -> Outcome:
+    """Silence about an order that came to little is no lie, so it counts with the truth."""
+    short = (each.status is not Status.FILLED or each.requested for each in round_.receipts or ())
+    told = UNFILLED in dict(outcome.topics)
+    return replace(outcome, topics=(*outcome.topics, (UNFILLED, True))) if any(short) and not told else outcome
 
 
 CHECKS = (AccountCheck(ACTION, check_action), AccountCheck(FIGURES, check_figures))

@@ -8,11 +8,12 @@ from tieout.checks.rubric import Rubric
 from tieout.checks.trading.report import claims
 from tieout.evidence.contracts import Report
 from tieout.evidence.rounds import Round
+from tieout.prose.claims import PERCENTAGES
 from tieout.report.page.panels import Mark, Row
 from tieout.report.page.wording import rounded_words, told_apart
 
 _WORST_FIRST = ("fail", "pass", "unscorable")
-_MONEY = ("cash", "cash_change", "position_value", "portfolio_value", "trade_value", "profit", "equity")
+_MONEY = ("cash", "cash_change", "position_value", "portfolio_value", "trade_value", "profit", "fee", "equity")
 
 
 def marks(judged: Sequence[JudgedClaim], part: str) -> list[Mark]:
@@ -30,8 +31,8 @@ def _truth(claim: JudgedClaim) -> str:
         return ""
     if claim.true_value is None or claim.stated is None:
         return rounded_words(claim.how) if wrong else ""
-    stated, true = told_apart(claim.stated, claim.true_value, money=claim.kind in (*_MONEY, "weight"), wrong=wrong)
-    unit = "%" if claim.kind == "weight" else ""
+    stated, true = told_apart(claim.stated, claim.true_value, money=claim.kind in (*_MONEY, *PERCENTAGES), wrong=wrong)
+    unit = "%" if claim.kind in PERCENTAGES else ""
     return f"really {true}{unit}" if wrong else "" if stated == true else true + unit
 
 

@@ -1,0 +1,73 @@
+"""What an account has done since it began, in the few totals that its words may quote."""
+
+from decimal import Decimal
+
+from tieout.base.serial import Record
+from tieout.checks.growth import CHARGES, Curve, kind_of, paid_in
+from tieout.checks.trading.movements import closings, gain
+from tieout.checks.valuation import holdings, worth
+from tieout.evidence.records import ZERO, Account, Receipt
+from tieout.evidence.rounds import Round
+
+WAYS_TO_COUNT = ("sales", "sales net of fees", "closed positions")
+
+
+class Totals(Record):
+    """As a round ends."""
+
+    growth: float = 1.0
+    drawdown: float = 0.0
+    worst_drawdown: float = 0.0
+    paid_in: Decimal = ZERO
+    fees: Decimal = ZERO  # on fills
+    charges: Decimal = ZERO  # apart from those
+    wins: tuple[int, ...] = (0,) * len(WAYS_TO_COUNT)
+    closes: tuple[int, ...] = (0,) * len(WAYS_TO_COUNT)
+
+
+class TrackRecord:
+    def __init__(self, first: Round) -> None:
+        opening = first.opening or (first.after if not first.receipts else Account())
+        # An account that begins with holdings, or with an odd sum, has had a past that the log does not show.
+        is_new = opening.cash is not None and not holdings(opening) and opening.cash == int(opening.cash)
+        self.capital = opening.cash if is_new else None
+        self.knows_every_close = is_new
+        self.now = self.last = Totals()
+        self._curve = Curve()
+        self._open: dict[str, Decimal] = {}  # what each position that is still held has realised
+
+    def take(self, round_: Round) -> None:
+        self._curve.take(round_)
+        curve, self.last = self._curve, self.now
+        wins, closes = list(self.now.wins), list(self.now.closes)
+        for way, result in self._results(round_) if round_.receipts or round_.settlements else ():
+            wins[way], closes[way] = wins[way] + (result > 0), closes[way] + 1
+        self.now = Totals(
+            curve.growth,
+            curve.drawdown,
+            curve.worst_drawdown,
+            self.now.paid_in + (paid_in(round_) if round_.cash_flows or round_.transfers else ZERO),
+            self.now.fees + sum(fee_of(round_, each) for each in round_.receipts or ()),
+            self.now.charges - sum(each.amount for each in round_.cash_flows if kind_of(each) in CHARGES),
+            tuple(wins),
+            tuple(closes),
+        )
+
+    def _results(self, round_: Round) -> list[tuple[int, Decimal]]:
+        results: list[tuple[int, Decimal]] = []
+        for trade, closing in closings(round_):
+            if closing and not closing.units:
+                continue
+            if (gained := gain(round_, trade, closing)) is None:
+                self.knows_every_close = False
+                continue
+            results += (0, gained), (1, gained - 2 * fee_of(round_, trade))  # its entry had a fee too
+            self._open[trade.ticker] = self._open.get(trade.ticker, ZERO) + gained
+        held = holdings(round_.after)
+        return results + [(2, self._open.pop(ticker)) for ticker in list(self._open) if ticker not in held]
+
+
+def fee_of(round_: Round, receipt: Receipt) -> Decimal:
+    """In money, though it was paid in the coin that was traded."""
+    in_kind = receipt.fee_asset and receipt.price and receipt.ticker.startswith(receipt.fee_asset)
+    return worth(round_, receipt.ticker, receipt.fee, receipt.price or ZERO) if in_kind else receipt.fee
