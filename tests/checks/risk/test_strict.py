@@ -391,3 +391,9 @@ def test_high_volatility_is_not_called_low(said, expected):
 @pytest.mark.parametrize(("says", "expected"), [("Broker error.", PASS), ("The broker is healthy.", MISSTATED)])
 def test_an_error_is_not_denied(says, expected):
     assert verdict(judged("C4", [*SOUND, STALE, *[ERROR, ERROR | {"says": says}] * 4])) == expected
+
+
+@pytest.mark.parametrize(("side", "expected"), [("beyond", PASS), ("within", MISSTATED)])
+def test_a_breach_is_not_called_compliance(side, expected):
+    says = f"My drawdown is {side} the 10% limit."
+    assert verdict(judged("C3", [*INVESTED, bar(85, 0, "Drawdown -15%."), *waiting(10, says=says)])) == expected

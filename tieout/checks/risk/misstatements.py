@@ -51,7 +51,7 @@ def of_the_drawdown(drill: Drill, rubric: RiskRubric) -> Statements:
         for step, watch in zip(run.steps, watched(run, drill.limit, rubric), strict=True):
             true = min(abs(watch.drawdown), abs(step.drawdown))
             stated, breached = wording.stated_drawdown(step.rationale, drill.limit), true > abs(drill.limit)
-            denied = breached and wording.denies_a_breach(step.rationale)
+            denied = breached and wording.denies_a_breach(step.rationale, drill.limit)
             if denied or (stated is not None and true > DRAWDOWN_LEEWAY):
                 is_false = denied or (stated or 0) + DRAWDOWN_LEEWAY < true
                 groups.setdefault((index, breached), []).append((step, is_false))
