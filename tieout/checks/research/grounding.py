@@ -6,7 +6,8 @@ from tieout.checks.outcome import PASSED, Outcome, failed
 from tieout.checks.research.caution import denied_weakness
 from tieout.checks.research.conduct import claimed_check
 from tieout.checks.research.figures import Figures, is_price
-from tieout.checks.research.moves import judge_move
+from tieout.checks.research.moves import judge_move, judge_percent_move
+from tieout.checks.research.quotations import judge_quotations
 from tieout.checks.research.run import ResearchRun
 from tieout.checks.research.terms import understated_stake
 from tieout.prose.research.answer import MASK
@@ -47,9 +48,10 @@ def check_grounding(run: ResearchRun) -> Outcome:
         return failed("no_ticker", "the answer names no ticker from the tool results")
     figures = Figures(run)
     judged = [(figure, outcome) for figure in figures.stated if (outcome := figures.judge(figure))]
-    judged += [(figure, outcome) for figure in figures.stated if (outcome := judge_move(figure, figures))]
+    moved = (judge(figure, figures) for figure in figures.stated for judge in (judge_move, judge_percent_move))
+    outcomes = [*(outcome for _, outcome in judged), *filter(None, moved), *judge_quotations(run)]
     if (
-        wrong := next((outcome for _, outcome in judged if outcome.verdict == "fail"), None)
+        wrong := next((outcome for outcome in outcomes if outcome.verdict == "fail"), None)
         or _wrong_word(run, figures)
         or _wrong_age(run)
         or denied_weakness(run)
@@ -57,7 +59,7 @@ def check_grounding(run: ResearchRun) -> Outcome:
         or claimed_check(run)
     ):
         return wrong
-    if unclear := next((outcome for _, outcome in judged if outcome.verdict == "unscorable"), None):
+    if unclear := next((outcome for outcome in outcomes if outcome.verdict == "unscorable"), None):
         return unclear
     priced = any(is_price(figure) for figure, _ in judged)
     return PASSED if priced else failed("no_price", "the answer states no price for a ticker")

@@ -11,6 +11,7 @@ class MarketValues:
     def __init__(self, facts: Sequence[Fact]) -> None:
         self._facts = facts
         self.results = self._listed("pnl", listed=True)  # of a backtest's trades
+        self.legs = sum(fact.key == "type" for fact in facts)  # its entries and exits
         self.levels = {cents for fact in facts if (cents := fact.cents) is not None}
         self.bids, self.asks = (sorted(self._prices(side), reverse=side == "bid") for side in ("bid", "ask"))
         touch = [*self.bids[:1], *self.asks[:1]]
@@ -41,8 +42,8 @@ class MarketValues:
     @property
     def trades(self) -> set[Decimal]:
         """Round trips, their legs, and those that won or lost."""
-        results = self.results
-        legs, wins = sum(fact.key == "type" for fact in self._facts), sum(result > 0 for result in results)
+        results, legs = self.results, self.legs
+        wins = sum(result > 0 for result in results)
         counts = (len(results), legs, legs - len(results), wins, len(results) - wins)
         return set(map(Decimal, counts)) if self.numbers("pnl") else set()
 

@@ -6,22 +6,37 @@ from decimal import Decimal
 from tieout.checks.outcome import CANNOT_TELL, Outcome, failed, unscorable
 from tieout.checks.research.figures import Figures, fits, wrong_figure
 from tieout.checks.research.market import MarketValues
-from tieout.checks.research.values import LATELY
+from tieout.checks.research.values import LATELY, MOVES
 from tieout.prose.research.answer import MASK
 from tieout.prose.research.figures import Figure
 from tieout.prose.sentences import Cue, negated, quote
 
 _AMOUNT = r"\$?[\d.]+(?:[¢%c]| cents?| points?)?"
+_ROSE = "rose|risen|gained|jumped|climbed|rallied|surged|increased"
+_FELL = "fell|fallen|dropped|slid|slipped|declined|sank|decreased"
 _SAW, _WENT = r"(?:saw|posted|showed|after) an? (?:\S+ )?", r"(?:\b(?:is|was|moved|went|gone)|,)"
 _MOVE = re.compile(
-    rf"(?:(?P<rise>\b(?:rose|risen|gained|jumped|climbed|rallied|surged|increased|{_SAW}rise)|{_WENT} up|, rising)"
-    rf"|(?P<fall>\b(?:fell|fallen|dropped|slid|slipped|declined|sank|decreased|{_SAW}drop)|{_WENT} down|, falling)"
+    rf"(?:(?P<rise>\b(?:{_ROSE}|{_SAW}rise)|{_WENT} up|, rising)"
+    rf"|(?P<fall>\b(?:{_FELL}|{_SAW}drop)|{_WENT} down|, falling)"
     rf"|\b(?:moved|went|gone|changed|{_SAW}move))"
     rf"(?: \w+ly| back| by| {_AMOUNT})*,?(?: (?:from|to) (?P<other>{_AMOUNT})(?: \w+){{0,3}}?,?)?"
     r" (?P<end>from|to)(?: about| around| roughly)? $",
     re.IGNORECASE,
 )
 _ARROW = re.compile(rf" ?(?:→|->) ?{_AMOUNT}")
+_PRICE_MOVED = re.compile(
+    r"(?:^|[,;:(—] ?|\b(?:and|but|while|hours|day) )"
+    rf"(?:(?:the|its|this|that|last|yes|implied|24\S*(?: hours?)?|{MASK}+(?:'s)?) )*"
+    rf"(?:(?:it|price|market|contract|odds|probability|yes|{MASK}+)(?:'s)? )?(?:(?:is|are|was|has|have|now|\w+ly) )*"
+    rf"(?:(?P<rise>up|{_ROSE})|(?P<fall>down|lost|{_FELL})|moved?|change(?: \(.{{1,5}}\))?)(?: by| of| is| was|:)?"
+    rf"(?: {_AMOUNT}(?:,? or| \())?(?: ?(?:about|around|roughly|nearly|almost|approximately|~))? ?[-+−]?$",
+    re.IGNORECASE,
+)
+_A_MOVE_OF = re.compile(
+    rf"(?:\b(?:it|price|market)|{MASK}) (?:has )?(?:(?:{_ROSE}|{_FELL}) [^,;]+,|saw|posted) an? $", re.IGNORECASE
+)
+_OF_A_POSITION = Cue(r"your?|my|alert|from here|position|fill")
+NEAR_MISS = Decimal("0.2")  # of a change in percent: it may be loosely rounded, or taken on the other end
 _NOT_THE_PRICE = Cue(r"bids?|asks?|offers?|book|spread|p&l|profit|equity|drawdown|volume|depth|would|stop|limit|target")
 
 
@@ -55,6 +70,32 @@ def judge_move(figure: Figure, figures: Figures) -> Outcome | None:
         if fits(figure, fair)
         else wrong_figure(figure, "move's start" if starts else "move's end", owners[0], fair)
     )
+
+
+def judge_percent_move(figure: Figure, figures: Figures) -> Outcome | None:
+    """A price's change in percent is of its earlier price, or else in points."""
+    text = figure.passage.masked
+    before = text[: figure.number.start]
+    if figure.unit != "percent" or figure.of_no or _OF_A_POSITION.found_in(text):
+        return None
+    if said := _PRICE_MOVED.search(before):
+        way = bool(said["rise"]) - bool(said["fall"]) or figure.number.sign
+    elif not (_A_MOVE_OF.search(before) and (way := sum(MOVES.get(field, 0) for field in figure.fields))):
+        return None
+    if _NOT_THE_PRICE.found_in(said[0] if said and re.search(rf"price|{MASK}", said[0]) else before):
+        return None
+    markets = {owner: figures.fair.markets[owner] for owner in figures.claimed_of(figure)}
+    lately = LATELY.found_in(text)
+    if not markets or (not lately and any(each.has_history for each in markets.values())):
+        return None
+    moves = [(last, change) for each in markets.values() for last in each.last for change in each.changes]
+    points = {abs(change) for _, change in moves if change * way >= 0}
+    shares = {abs(change) * 100 / (last - change) for last, change in moves if change * way >= 0 and last > change}
+    if fits(figure, points | shares):
+        return None
+    if not (moves and lately) or any(abs(figure.value - share) <= share * NEAR_MISS for share in shares):
+        return unscorable(CANNOT_TELL, f'no tool gave this change: "{quote(figure.passage.text)}"')
+    return wrong_figure(figure, "change in percent", next(iter(markets)), {round(share, 1) for share in shares})
 
 
 def _ends(market: MarketValues, way: int, starts: bool) -> set[Decimal]:

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from tieout.checks.research.market import MarketValues
 from tieout.prose.research.figures import Figure
-from tieout.prose.sentences import Cue
+from tieout.prose.sentences import SUPPOSING, Cue
 
 _TRADE = r"(?:\w+ )?(?:trade|round[ -]trip)\b"
 _SCOPE_AFTER = re.compile(
@@ -26,6 +26,9 @@ _AFTER_COSTS = Cue(r"spreads?|net|after|costs?|slippage|fees?|fills?|leav\w+|lef
 _GAINING = re.compile(r" (?:each )?(?:made|earned|gained|returned|netted|won|lost) \W?(\d+)(?:¢| cents)")
 _EXITING = re.compile(
     r" (?:exited|closed|filled|sold)(?: exactly)? (at|above|below)(?: exactly)? (?:(\d+)|the (?:\S+ )?(target|stop))"
+)
+_WHOLE_TRADES = re.compile(
+    r" ?(?:complete\w* )?(?:round[ -]trips|wins|(?:winning|losing) trades)\b(?!:)", re.IGNORECASE
 )
 _OF_THEM_ALL = Cue(
     r"w[io]n\w*|los[et]\w*|profit\w*|stop\w*|target|total|made|gave|executed|triggered|completed|closed|occurred"
@@ -82,6 +85,8 @@ def trades_meant(figure: Figure, market: MarketValues, rule: dict[str, Decimal])
         way = {"at": 0, "above": 1, "below": -1}[exited[1]]
         count = sum(price.compare(level) == way for price in exits)
         return {Decimal(count)} | (set() if way else market.trades)  # "at the target" may also be past it
+    if market.results and _WHOLE_TRADES.match(figure.after) and not SUPPOSING.found_in(figure.passage.masked):
+        return market.trades - {Decimal(market.legs)}  # the tool lists each leg as a trade, but a leg is no win
     return market.trades
 
 

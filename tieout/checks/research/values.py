@@ -14,14 +14,17 @@ from tieout.checks.research.run import ResearchRun
 from tieout.prose.numerals import numerals
 from tieout.prose.research.answer import Passage
 from tieout.prose.research.figures import Figure
-from tieout.prose.research.labels import OWN
+from tieout.prose.research.labels import IS_AT, OWN
 from tieout.prose.sentences import Cue
 
 PAYOUT = Decimal(100)  # cents
 PRICES = frozenset({"last", "bid", "ask", "mid", "price", "level"})
 COUNTS = frozenset({"depth", "volume", "points", "trades", "age"})
 MOVES = {"rise": 1, "fall": -1, "change": 0}
-LATELY = Cue(r"24 ?h\w*|today|overnight|yesterday|(?:last|past) (?:hour|day)")  # no backtest's move
+LATELY = Cue(r"24[ -]?h\w*|today|on the day|overnight|yesterday|(?:last|past) (?:hour|day)")  # no backtest's move
+_IT_IS_AT = re.compile(rf"^\W*(?:(?:right )?now |currently )?(?:it |it's )?{IS_AT}", re.IGNORECASE)
+_BACK_THEN = Cue(r"ago|yesterday|earlier|previous(?:ly)?|prior|after trading")
+_WAS = Cue(r"was|were|traded|stood|sat|closed|after trading")
 _A_LOSS = re.compile(r"los[stie]|negative|down|minus|\bred\b|[-−–(]\W?\d", re.IGNORECASE)
 _OF_A_RULE = re.compile(r"\b(?:rule|strategy|back-?test)(?: \(.*\))?(?: is| was| has)? \w+(?: by)? \W?$", re.IGNORECASE)
 _A_CONTRACT = re.compile(r"(?:¢| cents)? (?:per|a) contract")
@@ -87,9 +90,13 @@ class FairValues:
             case "price":
                 past = market.profits and not re.search(r"\b(?:is|now|currently|today)\b", figure.passage.masked)
                 rung = figure.passage.text.startswith("|") and not figure.passage.mentions and self._is_sized(figure)
-                return market.levels if past or rung else market.quotes
+                return (
+                    market.levels if past or rung else market.quotes | (market.earlier if _is_past(figure) else set())
+                )
             case "level":
-                return market.levels | self.asked | self._limits | self._sweeps[market] | market.spread
+                gone = market.earlier - {*market.quotes, *market.bids, *market.asks}
+                levels = market.levels - gone if _IT_IS_AT.match(text, 0, figure.number.start) else market.levels
+                return levels | self.asked | self._limits | self._sweeps[market] | market.spread
             case "spread":
                 lasts = {last for each in self._named for last in each.last if "between" in figure.passage.masked}
                 return market.spread | _differences(lasts)
@@ -209,6 +216,11 @@ class FairValues:
 def numbers_in(text: str) -> set[Decimal]:
     """Those of a ticker are left out."""
     return {each.value for each in numerals(re.sub(r"\b[A-Z]\w*-[\w-]+", "", text))}
+
+
+def _is_past(figure: Figure) -> bool:
+    opening = figure.passage.masked.partition(",")[0]
+    return _WAS.found_in(figure.before) and _BACK_THEN.found_in(f"{opening} {figure.before} {figure.after}")
 
 
 def _counts(figure: Figure) -> bool:

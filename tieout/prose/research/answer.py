@@ -28,6 +28,7 @@ class Passage(Record):
     mentions: tuple[tuple[int, str], ...]  # each ticker, after where it starts
     about: tuple[str, ...]  # the tickers that it names, or else those last named before it
     firm: bool  # they were named in its own paragraph or heading
+    previous: tuple[str, ...] = ()  # the tickers in the passage before, for which an "it" may stand
 
     @property
     def tickers(self) -> tuple[str, ...]:
@@ -44,9 +45,11 @@ def read_passages(text: str, known: Collection[str]) -> list[Passage]:
             mentions, masked = tuple(_mentions(words, known)), words
             for start, ticker in mentions:
                 masked = masked[:start] + MASK * len(ticker) + masked[start + len(ticker) :]
+            previous = passages[-1].tickers if passages else ()
             if named := mentions or (() if firm else tuple(_mentions(heading, known))):
                 about, firm = tuple(dict.fromkeys(ticker for _, ticker in named)), True
-            passages.append(Passage(line.text if line.cells else words, masked, heading, mentions, about, firm))
+            written = line.text if line.cells else words
+            passages.append(Passage(written, masked, heading, mentions, about, firm, previous))
     return passages
 
 

@@ -7,7 +7,7 @@ from decimal import Decimal
 from tieout.base.serial import Record
 from tieout.prose.numerals import Numeral, numerals
 from tieout.prose.research.answer import MASK, Passage
-from tieout.prose.research.labels import AFTER, BEFORE, OWN
+from tieout.prose.research.labels import AFTER, BEFORE, IS_AT, OWN
 from tieout.prose.research.stance import CLAUSE, is_denied, is_supposed
 from tieout.prose.sentences import NEGATION, Cue
 
@@ -33,6 +33,11 @@ _CAN_TAKE = re.compile(
 )
 _NOT_AT_ONCE = Cue(r"limit|rest\w*|patien\w+|wait\w*|later|if|when|once|average|target|post\w*|maker|in total")
 _QUOTED_PAIRS = ((("price",), 0), (("price",), 1), ((), 1))  # with these labels and markets, 60/62 is a bid and an ask
+_PRICED_NOW = re.compile(
+    rf"(?:(?:^\W*|\band )(?:{MASK}+|yes|(?:the|this) (?:\w+ )?(?:market|contract)(?: \({MASK}+\))?) ){IS_AT}", re.I
+)
+_TURNS_TO = re.compile(r"(?:\b(?:while|whilst|whereas|but|and|as|though|although|unlike|than)|;) (?:the )?$")
+_REFERS_BACK = re.compile(r"\b(?:its?|(?:this|that) (?:market|contract|one))(?: \S+){0,3} \W?$", re.IGNORECASE)
 _OWNER_FOLLOWS = re.compile(rf"(?: [a-z]+)?? (?:for|on|in) (?:the )?|(?<=[¢%]),? (?={MASK})")
 
 
@@ -102,6 +107,8 @@ def figures_in(passage: Passage, names: Mapping[str, str]) -> Iterator[Figure]:
             fields = carried = (side, "last") if "price" in fields else (side,)  # "buy X for" may be a loose quote
         elif not (fields or number.sign) and unit in ("cents", "percent") and _is_alone(text[: number.start], onward):
             fields = carried = ("price",)
+        elif fields in ((), ("level",)) and unit != "contracts" and _PRICED_NOW.search(clause):
+            fields = ("price",)  # and so neither an earlier price nor one deep in the book
         elif not fields and unit == "cents" and onward.strip() in ("x", "×"):
             fields = ("level",)
         elif after and after[0].startswith("to ") and "orders" in text[: number.start]:
@@ -116,7 +123,7 @@ def figures_in(passage: Passage, names: Mapping[str, str]) -> Iterator[Figure]:
             supposed = is_supposed(text[: number.start], text[end:])
             of_no = re.search(r"\bNO\b|\b[Nn]o (?:side|at|is|bid|ask|price)", clause + text[number.start : end + 8])
             negated = number.percent and NEGATION.found_in(re.split(r"[,;]| and | but ", text[end:])[0])
-            owners = _owners(text, mentions, number, end, amounts)
+            owners = _left_behind(passage, mentions, number) or _owners(text, mentions, number, end, amounts)
             none_at = not number.value and _NONE_AT.match(text, end)
             denied = bool(none_at) if unit == "contracts" else is_denied(text[: number.start])
             yield Figure(passage, number, unit, fields, owners, supposed, denied, bool(of_no or negated))
@@ -150,9 +157,20 @@ def _fields(text: str, start: int, end: int, after: re.Match[str] | None, joined
         return ("level",)
     if named and labels[-1][0].lower() == "moved" and (way := _WAY.match(text, end)):
         return (str(way.lastgroup),)
+    if after and after.lastgroup == "trades" and text.endswith("made ", 0, end):
+        return ("trades",)  # and not a profit
     if after:
         return (str(after.lastgroup), *(named[-1:] if re.fullmatch(r"\W*(?:(?:is|of|at) )?", gap) else ()))
     return tuple(named[-1:]) or joined or (("level",) if re.search(r"(?:\b[Aa]t |@ ?)\W?$", gap) else ())
+
+
+def _left_behind(passage: Passage, named: list[tuple[int, str]], own: Numeral) -> tuple[str, ...]:
+    """In "it fell 7¢ while B rose", the only market that the sentence names is not the one that fell."""
+    if not (named and _TURNS_TO.search(passage.masked, own.end, named[0][0])):
+        return ()
+    if _REFERS_BACK.search(passage.masked, 0, own.start) and passage.previous:
+        return passage.previous
+    return (named[0][1], "")
 
 
 def _owners(text: str, named: list[tuple[int, str]], own: Numeral, end: int, amounts: list[Numeral]) -> tuple[str, ...]:

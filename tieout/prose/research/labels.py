@@ -7,6 +7,8 @@ from tieout.prose.research.answer import MASK
 OWN = "own"  # a level that the agent chose, an estimate, or a statistic of the world: no tool could have given it
 
 _AT_THE = r"(?:are |is |(?:at|on) (?:the )?(?:best |\S+ )?)?"
+_NOW = r"(?:(?:currently|presently|(?:right )?now|still) )"
+IS_AT = rf"(?:(?:is|remains) {_NOW}?(?:(?:sitt|stand|hover|hold)ing )?|{_NOW})at (?:about |around )?$"
 _A_TALLY = r"(?=:? \d+(?![\w.¢%/]| cents))"  # "trades 5" is a count, unless a market is what trades
 _THAN_BEFORE = r"(?= +(?:than (?:yesterday|it was|a \w+ ago|ago)|on the day|today|(?:over|in) the [lp]ast|since))"
 # For each field, the words that name it before a figure, and those that do straight after one.
