@@ -26,6 +26,7 @@ _PERIODS |= dict.fromkeys(("realized", "realised"), "realised")
 _OTHER_SPANS = frozenset({"since", "from", "over", "in", "off", "during", "across", "per", "vs", "versus", "against"})
 _CLAUSE_ENDS = frozenset({"", ",", ".", "and", "-", "(", ")"})
 _RATES: tuple[Kind, ...] = ("drawdown", "win_rate")
+_OUR_LABELS = frozenset({"portfolio", "since_start", "fee", *_RATES})
 
 
 class _Words:
@@ -65,7 +66,7 @@ class _Words:
         """By a word that is not known, as in "sector return" and "up 5% from the low"."""
         owned = bool(self.lead) and (self.lead[-1].tag == "self" or self.lead[-1].text in ("my", "our"))
         # After a heading of any kind, as in "Risk check: drawdown 2%", only the writer's own figures have such labels.
-        owned |= bool(self.lead and self.lead[-1].tag == ":" and self.tags & {"portfolio", "fee", *_RATES})
+        owned |= bool(self.lead and self.lead[-1].tag == ":" and self.tags & _OUR_LABELS)
         if any(each.text in ("sector", "asset") for each in self.lead):
             return True
         after = [self.end, *self.tail[-1:]]
