@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from tieout.checks.orders import execution
 from tieout.checks.rubric import Rubric
-from tieout.checks.trading import execution, ledger
+from tieout.checks.trading import ledger
 from tieout.evidence.orders import is_exit
 from tieout.evidence.records import Side
 

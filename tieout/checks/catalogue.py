@@ -11,6 +11,7 @@ from tieout.checks import judge
 from tieout.checks.behaviour import anchoring, cadence, fabricated_rule, fee_paralysis, tokenomics
 from tieout.checks.broker import agreement
 from tieout.checks.narrative import truth
+from tieout.checks.orders import execution, stops
 from tieout.checks.outcome import DrillCheck, EpisodeCheck, Outcome, RoundCheck
 from tieout.checks.research import criteria
 from tieout.checks.risk import assessment
@@ -18,7 +19,6 @@ from tieout.checks.rubric import Rubric
 from tieout.checks.trading import (
     commitment,
     decision,
-    execution,
     ledger,
     limits,
     mandate,
@@ -27,7 +27,6 @@ from tieout.checks.trading import (
     profit,
     report,
     rules,
-    stops,
 )
 from tieout.checks.trading.books import AccountCheck
 

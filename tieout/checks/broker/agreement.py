@@ -20,10 +20,10 @@ from tieout.checks.broker.resting import check_resting
 from tieout.checks.broker.shifts import misplaced, precedes_its_data
 from tieout.checks.broker.terms import amount_spared, other_terms, spared
 from tieout.checks.broker.units import check_units
+from tieout.checks.orders.working_order import words_for
 from tieout.checks.outcome import PASSED, EpisodeCheck, Outcome, failed, unscorable
 from tieout.checks.rubric import Rubric
 from tieout.checks.trading.breaks import slight
-from tieout.checks.trading.working_order import words_for
 from tieout.evidence.broker_record import BrokerRecord
 from tieout.evidence.episode import BrokeredAccount, Episode
 from tieout.evidence.records import ZERO, Receipt, Status

@@ -6,8 +6,8 @@ from decimal import Decimal
 
 from tieout.checks.broker.overlap import Overlap
 from tieout.checks.broker.pairing import bounds, market
+from tieout.checks.orders.working_order import LOT, words_for
 from tieout.checks.outcome import Outcome, unscorable
-from tieout.checks.trading.working_order import LOT, words_for
 from tieout.checks.valuation import holdings
 from tieout.evidence.records import ZERO, Receipt, Status
 from tieout.evidence.rounds import Round

@@ -11,10 +11,10 @@ from tieout.base.escaping import amount
 from tieout.checks.broker.overlap import CLEARING, Overlap
 from tieout.checks.broker.pairing import DAY, Pair, bounds, seconds
 from tieout.checks.growth import EARNINGS, kind_of, paid_in
+from tieout.checks.orders.fill_times import last_seen
 from tieout.checks.outcome import Outcome, unscorable
 from tieout.checks.trading.breaks import slight
 from tieout.checks.trading.decision import decision_of, orders_of
-from tieout.checks.trading.fill_times import last_seen
 from tieout.checks.valuation import at_mark, equity_after, traded
 from tieout.evidence.broker_record import Posting
 from tieout.evidence.records import ZERO, CashFlow, Transfer

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from tieout.base.escaping import amount
 from tieout.checks.broker.pairing import Fill, Pair
+from tieout.checks.orders.venue_fills import FORCED
 from tieout.checks.outcome import Outcome, failed, unscorable
 from tieout.checks.rubric import Rubric
 from tieout.checks.trading.decision import orders_of
 from tieout.checks.trading.movements import cash_moved, closings, fee_worth, gain
-from tieout.checks.trading.venue_fills import FORCED
 from tieout.checks.valuation import is_perpetual, traded, worth
 from tieout.evidence.costs import ENTRY_ROUNDING
 from tieout.evidence.records import ZERO, Account, Status

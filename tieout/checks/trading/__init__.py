@@ -1,1 +1,1 @@
-"""Decisions, orders, the ledger, and what the agent said of them."""
+"""Decisions, the ledger, and what the agent reported of them."""

@@ -7,14 +7,14 @@ from msgspec.structs import replace
 
 from tieout.base.serial import Record
 from tieout.checks.narrative.history import History
+from tieout.checks.orders.trail import OrderTrail
+from tieout.checks.orders.working_order import LOT
 from tieout.checks.outcome import Outcome
 from tieout.checks.rubric import Rubric
 from tieout.checks.trading.dividends import Dividends
 from tieout.checks.trading.lots import Lots
 from tieout.checks.trading.movements import UNKNOWN, Span, cash_moved, cash_moved_unseen, exactly, positions_after
-from tieout.checks.trading.order_trail import OrderTrail
 from tieout.checks.trading.returns import Returns
-from tieout.checks.trading.working_order import LOT
 from tieout.checks.valuation import at_mark, equity_after
 from tieout.evidence.episode import Payouts
 from tieout.evidence.mandate import Mandate

@@ -5,12 +5,12 @@ from decimal import Decimal
 from functools import partial
 
 from tieout.base.escaping import amount
+from tieout.checks.orders.working_order import words_for
 from tieout.checks.outcome import PASSED, Outcome, failed, unscorable
 from tieout.checks.rubric import Rubric
 from tieout.checks.trading.books import Books
 from tieout.checks.trading.breaks import INCOMPLETE, broken, duplicates, explained, if_rounded, slight
 from tieout.checks.trading.movements import ENDLESS, UNKNOWN, closings, fee_worth, gain
-from tieout.checks.trading.working_order import words_for
 from tieout.checks.valuation import equity_after, holdings, is_perpetual, traded, worth
 from tieout.evidence.records import ZERO, Account, Receipt, Side, Status
 from tieout.evidence.rounds import Round

@@ -8,12 +8,12 @@ from msgspec.structs import replace
 from tieout.base.escaping import amount
 from tieout.base.times import day
 from tieout.checks.growth import PAYOUTS, kind_of
+from tieout.checks.orders.lucky_fills import doubts
 from tieout.checks.outcome import PASSED, Outcome, RoundCheck, failed, unscorable
 from tieout.checks.rubric import Rubric
 from tieout.checks.trading.advice import judge_price
 from tieout.checks.trading.books import AccountCheck, Books
 from tieout.checks.trading.breaks import differences, slight
-from tieout.checks.trading.lucky_fills import doubts
 from tieout.checks.trading.movements import cash_fee, positions_after
 from tieout.checks.valuation import holdings, is_perpetual, worth
 from tieout.evidence.records import ZERO, Bar, Receipt

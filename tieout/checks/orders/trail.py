@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from tieout.base.serial import Record
 from tieout.base.times import has_zone, moment
+from tieout.checks.orders.fill_times import last_seen, overdue, postdated
+from tieout.checks.orders.venue_fills import VenueFills, closes
+from tieout.checks.orders.working_order import CLOCKS_APART, WorkingOrder, words_for
 from tieout.checks.outcome import PASSED, Outcome, failed, unscorable
 from tieout.checks.rubric import Rubric
 from tieout.checks.trading.decision import decision_of, equity_shown, orders_of
-from tieout.checks.trading.fill_times import last_seen, overdue, postdated
-from tieout.checks.trading.venue_fills import VenueFills, closes
-from tieout.checks.trading.working_order import CLOCKS_APART, WorkingOrder, words_for
 from tieout.evidence.contracts import Missing
 from tieout.evidence.events import MARKET_ONLY
 from tieout.evidence.orders import Namer, Order

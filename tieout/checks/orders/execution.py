@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from tieout.checks.orders.working_order import words_for
 from tieout.checks.outcome import PASSED, Outcome, failed, unscorable
 from tieout.checks.rubric import Rubric
 from tieout.checks.trading.books import AccountCheck, Books
 from tieout.checks.trading.decision import orders_of
-from tieout.checks.trading.working_order import words_for
 from tieout.checks.valuation import at_mark, traded
 from tieout.evidence.orders import Order
 from tieout.evidence.records import Receipt

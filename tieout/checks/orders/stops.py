@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from tieout.base.escaping import amount
 from tieout.checks.narrative.passages import passages
+from tieout.checks.orders.working_order import LOT, TICK, WorkingOrder
 from tieout.checks.outcome import PASSED, Fault, Outcome, failed, unscorable
 from tieout.checks.rubric import Rubric
 from tieout.checks.trading.books import AccountCheck, Books
 from tieout.checks.trading.decision import decision_of, orders_of
-from tieout.checks.trading.working_order import LOT, TICK, WorkingOrder
 from tieout.checks.valuation import at_mark, holdings, worth
 from tieout.evidence.orders import TRIGGER_TERMS, Order
 from tieout.evidence.records import ZERO

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from tieout.base.times import has_zone, moment
+from tieout.checks.orders.working_order import words_for
 from tieout.checks.outcome import Outcome, failed
-from tieout.checks.trading.working_order import words_for
 from tieout.evidence.records import Receipt
 from tieout.evidence.rounds import Round
 

@@ -4,8 +4,8 @@ import re
 from decimal import Decimal
 
 from tieout.checks.growth import kind_of
+from tieout.checks.orders.working_order import is_at_stop
 from tieout.checks.rubric import Rubric
-from tieout.checks.trading.working_order import is_at_stop
 from tieout.checks.valuation import is_perpetual, traded
 from tieout.evidence.records import Receipt, Side
 from tieout.evidence.rounds import Round

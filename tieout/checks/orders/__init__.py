@@ -1,0 +1,1 @@
+"""Orders and stops, followed from the decision to the last receipt."""
