@@ -29,6 +29,7 @@ _OTHER_DAYS = frozenset({"yesterday", "last", "earlier", "previously"})
 _PARTLY = frozenset({"all", "entire", "more", "additional", "another", "at", "because"})  # "I did not sell all my IBM"
 _MANNERS = frozenset({"aggressively", "heavily", "fully", "entirely", "completely"})  # "not buying IBM heavily"
 _NO_UNITS = frozenset({"stop", "stops", "price", "target", "order", "risk"})  # "raised my IBM stop"
+_LEFT_ALONE = frozenset({"unchanged", "untouched", "stays"})
 _NO_TRADE = frozenset({"watchlist", "radar", "coverage", "session"})
 _WHOLLY = frozenset({"all", "entire", "whole", "completely", "entirely", "fully"})
 _ENDING = frozenset({"closed", "closing", "exited", "liquidated"})
@@ -97,6 +98,10 @@ def acts(sentence: list[Token], at: int, scene: Scene, quote: str) -> Iterator[C
     named, rest = _object(
         after, ADJECTIVES if verb.tag in VERBS and verb.text.isascii() and not verb.text.startswith("clos") else 0
     )
+    if verb.text == "grabbed":  # without a size, it is as often of gains or of a quote
+        return
+    if len(named) > 1 and any(each.text in _LEFT_ALONE for each in after[:5]):  # "halved IBM, MSFT untouched"
+        named = named[:-1]
     is_a_noun = rest in ("is", "are", "was", "has") or (rest in ("here", "and") and not named)
     if (is_a_noun and not owned and verb.tag != "idle") or ("before" in before and verb.text != "long"):
         return

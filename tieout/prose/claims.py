@@ -56,6 +56,7 @@ class Claim(Record, gc=False):
     reader: Literal["offline", "model"] = "offline"
     next_to_nothing: bool = False  # "no cash" is as true of a remainder
     guessed: bool = False  # whose figure it is, or of when, is not certain: it can pass, and cannot fail
+    unowned: bool = False  # it names no ticker and not the account, so it may be any position's
     period: Period = "unstated"  # of a profit; "entry" of a sale's value or a price makes it what the units cost
     whole: bool = False  # a trade that is said to close its position
     share: Decimal | None = None  # or so many percent of it

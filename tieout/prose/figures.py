@@ -35,6 +35,7 @@ _OF_A_POSITION = ("holding", "position_value", "weight", "cash", "profit")
 _TRADED = ({"buy"}, {"sell"})
 _ANY_WHOLE = re.compile(r"total (?:market )?value|总市值|总价值", re.IGNORECASE)
 _WITH_CASH = frozenset({"plus", "with", "including", "含", "连", "加", "算"})  # "plus cash $791" names the cash
+ONE_SIDED = frozenset({"gains", "losses", "winners", "losers"})  # their sum is no net result
 _CHANGES = frozenset({"up", "down", "by", "paid", "grow", "shrink"})
 
 
@@ -67,7 +68,10 @@ def _is_guessed(claim: Claim, phrase: Phrase, scene: Scene) -> bool:
         named = phrase.nearest("ticker", "cash") or phrase.tail.tag in ("ticker", "cash")
         of_a_trade = claim.kind == "weight" and phrase.edge == "," and last not in _OF_A_POSITION
         of_a_trade &= bool(last or scene.verb or "weight" not in scene.topics)
-        return not named and (scene.stranger or of_a_trade)
+        its_size = claim.kind == "weight" and last == "trade" and "(" in phrase.tags  # "sold 5 IBM (4% of the account)"
+        return its_size or (not named and (scene.stranger or of_a_trade))
+    if claim.kind == "profit" and any(each.text in ONE_SIDED for each in phrase.near):
+        return True
     adds_up = "portfolio" in phrase.tags or ("total" in phrase.tags and last == "profit")
     unowned = claim.kind == "profit" and not adds_up and (scene.stranger or phrase.edge)
     of_any_whole = claim.kind == "profit" or (claim.kind == "portfolio_value" and _ANY_WHOLE.search(claim.quote))

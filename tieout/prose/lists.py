@@ -14,7 +14,7 @@ _TRADES = r"(?:today's |all |executed ){0,2}(?:trades|executions|fills)(?: execu
 _TITLE = re.compile(rf"\W{{0,6}}(?:(?P<held>{_HOLDINGS})|{_TRADES})(?: \(\d+\))?[* ]*(?::[* ]*|$)", re.IGNORECASE)
 _SENTENCE = re.compile(
     r"\b(?P<held>(?:my|our) only (?:holding|position)s? (?:are|is)|(?:my|our|the) (?:full|entire|complete|whole) "
-    r"portfolio is|portfolio (?:now )?(?:comprises|consists of)|I (?:now )?(?:hold|own) only)\b",
+    r"portfolio is|(?<!of )(?:my|our|the) portfolio (?:now )?(?:comprises|consists of))\b",
     re.IGNORECASE,
 )
 _END = re.compile(r"\.(?!\d)|\|")

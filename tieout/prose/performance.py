@@ -3,13 +3,14 @@
 Markets have all of these too, so a figure is read only where known words tie it to the writer's own account.
 """
 
+import re
 from decimal import Decimal
 from itertools import takewhile
 
 from msgspec.structs import replace
 
 from tieout.prose.claims import CASH, Claim, Kind, Period
-from tieout.prose.figures import ROUGHLY
+from tieout.prose.figures import ONE_SIDED, ROUGHLY
 from tieout.prose.phrase import REACH
 from tieout.prose.scene import Scene
 from tieout.prose.tokens import Token
@@ -20,6 +21,8 @@ _BEFORE = _FILLERS | _RESULTS | {"portfolio", "ticker", "hold", "self", "value",
 _AFTER = _RESULTS | {"link", "of", "total", "ticker", "hold", "portfolio"}
 _MOVES = dict.fromkeys(("up", "rose", "gained", "made", "earned"), 1)
 _MOVES |= dict.fromkeys(("down", "fell", "dropped", "lost"), -1)
+_SIDES = {"gain": 1, "ahead": 1, "loss": -1, "behind": -1}
+_MAY_BE_A_LOSS = re.compile(r"[▼🔻📉↓]|[-–−] |\(\$?[\d.,]+%?\)|\(loss", re.IGNORECASE)  # as people write a minus
 _PERIODS: dict[str, Period] = dict.fromkeys(("today", "daily", "day", "今"), "bar")
 _PERIODS |= dict.fromkeys(("unrealized", "unrealised"), "entry")
 _PERIODS |= dict.fromkeys(("realized", "realised"), "realised")
@@ -47,19 +50,20 @@ class _Words:
     def period(self) -> Period:
         told: set[Period] = {_PERIODS[each.text] for each in self.all if each.text in _PERIODS}
         told |= {"entry"} if "since_entry" in self.tags else set()
-        told |= {"start"} if "since_start" in self.tags and not told else set()
+        told |= {"start"} if "since_start" in self.tags and "realised" not in told else set()
+        told |= {"unstated"} if "bar" in told and "total" in self.tags else set()  # "today's total return"
         return told.pop() if len(told) == 1 else "unstated"
 
     @property
     def direction(self) -> int:
         moves = [_MOVES[each.text] for each in self.lead if each.text in _MOVES]
-        results = [1 if each.tag == "gain" else -1 for each in self.all if each.tag in ("gain", "loss")]
+        results = [_SIDES[side] for each in self.all if (side := each.term or each.tag) in _SIDES]
         return next(iter((*moves, *results)), 0)
 
     @property
-    def is_a_share(self) -> bool:
-        """ "25% of my IBM" """
-        return any(each.text == "of" for each in self.tail[:1])
+    def goes_on(self) -> bool:
+        """With words that may narrow the figure: "recently", "on the trade", "excluding IBM"."""
+        return self.end.tag not in _CLAUSE_ENDS or any(each.text in (*ONE_SIDED, "underwater") for each in self.tail)
 
     @property
     def is_narrowed(self) -> bool:
@@ -80,7 +84,7 @@ def performance(sentence: list[Token], at: int, scene: Scene, quote: str) -> Cla
     if not (number := token.amount) or token.unit not in ("percent", "money"):
         return None
     words = _Words(sentence, at)
-    if words.is_narrowed:
+    if words.is_narrowed or scene.tested:
         return None
     leeway = max(number.step, number.value * ROUGHLY) if "about" in words.tags else number.step
     claim = Claim("return", quote, value=number.value, slack=leeway, period=words.period)
@@ -93,13 +97,21 @@ def performance(sentence: list[Token], at: int, scene: Scene, quote: str) -> Cla
 
 
 def _rate(claim: Claim, words: _Words, scene: Scene) -> Claim | None:
-    if words.tags & {"ticker", "by", "up", "down"} or (words.end.tag == "word" and words.tags & {"of"}):
+    a_verb = any(each.text == "invested" for each in words.lead) and ":" not in words.tags
+    if a_verb or words.tags & {"ticker", "by", "up", "down"}:
         return None
-    ours = bool(words.tags & {"portfolio", "self", "since_start"}) or any(e.text in ("my", "our") for e in words.lead)
-    if not ours and (scene.in_part or scene.subjects not in ((), (CASH,))):
+    if not (words.tags & {"portfolio", "self", "since_start"} or any(e.text in ("my", "our") for e in words.lead)) and (
+        scene.in_part or _is_on_a_ticker(scene)
+    ):
         return None
     worst = any(each.text in ("max", "maximum", "worst") for each in words.all)
-    return replace(claim, period="start" if worst else "bar" if claim.period == "bar" else "unstated")
+    from_the_start = claim.kind == "drawdown" and claim.period == "start" and not worst  # and not from its peak
+    period: Period = "start" if worst else "bar" if claim.period == "bar" else "unstated"
+    return replace(claim, period=period, guessed=words.goes_on or from_the_start)
+
+
+def _is_on_a_ticker(scene: Scene) -> bool:
+    return scene.subjects not in ((), (CASH,))
 
 
 def _fee(claim: Claim, words: _Words, scene: Scene) -> Claim | None:
@@ -120,32 +132,37 @@ def _result(claim: Claim, token: Token, words: _Words, scene: Scene) -> Claim | 
     """A return, or a profit that is told as a move: "we are up $120"."""
     assert token.amount
     sign, percent = token.amount.sign or words.direction, token.unit == "percent"
-    moved = any(each.text in _MOVES and each.tag in ("up", "down") for each in words.lead)
-    if not (percent or moved) or any(each.tag in ("up", "down") and each.text not in _MOVES for each in words.lead):
+    moves = [each for each in words.lead if each.tag in ("up", "down")]
+    is_a_share = any(each.text == "of" for each in words.tail[:1])
+    if is_a_share or any(each.text not in _MOVES for each in moves) or not (sign or words.tags & _RESULTS):
         return None
-    if not percent and words.end.tag == "to":  # "rose $70 to $900" is read as the figure that it arrives at
+    if not percent and (words.end.tag == "to" or not (moves or words.tags & {"ahead", "behind"})):
+        return None  # "rose $70 to $900" is read as the figure that it arrives at
+    if (owned := _with_owner(claim, words, scene, signed=bool(sign))) is None:
         return None
-    if (owner := _owner(claim, words, scene, signed=bool(sign))) is None:
-        return None
-    if not (sign or words.tags & _RESULTS) or words.is_a_share:
-        return None
-    if not percent and owner.period == "entry" and "hold" not in words.tags:  # it may be the move of one unit
-        owner = replace(owner, period="unstated")
-    return replace(owner, kind="return" if percent else "profit", value=token.amount.value * (sign or 1), signed=True)
+    # Of a ticker, "today" may be when it was sold, and a sum of money may be the move of one unit.
+    loose = owned.subjects and (owned.period == "bar" or not (percent or "hold" in words.tags))
+    return replace(
+        owned,
+        kind="return" if percent else "profit",
+        value=token.amount.value * (sign or 1),
+        signed=bool(sign) or not _MAY_BE_A_LOSS.search(claim.quote),
+        period="unstated" if loose else owned.period,
+        guessed=owned.guessed or (words.goes_on and (words.end.tag != "to" or bool(owned.subjects))),
+    )
 
 
-def _owner(claim: Claim, words: _Words, scene: Scene, *, signed: bool) -> Claim | None:
-    """The claim with its subject. A ticker's move is the market's, unless it is from the entry or of the position."""
+def _with_owner(claim: Claim, words: _Words, scene: Scene, *, signed: bool) -> Claim | None:
+    """A ticker's move is the market's, unless it is from the entry or of the position."""
     last, named = scene.last, [each.tickers for each in words.all if each.tickers]
     if words.edge.tag == "amount" and not named:  # "P&L: +$120 (+1.2%)"
         if not (last and signed and last.kind in ("profit", "portfolio_value") and words.tags & {"(", "up", "down"}):
             return None
         period = last.period if claim.period == "unstated" else claim.period
         # A profit is judged by itself, and may be given as a share of anything.
-        unsure = last.guessed or last.kind == "profit" or words.end.tag == "word"
-        return replace(claim, subjects=last.subjects, period=period, guessed=unsure)
+        return replace(claim, subjects=last.subjects, period=period, guessed=last.guessed or last.kind == "profit")
     ours = words.tags & {"portfolio", "self"}
-    if named or (not ours and claim.period != "start" and scene.subjects not in ((), (CASH,))):
+    if named or (not ours and claim.period != "start" and _is_on_a_ticker(scene)):
         subjects = named[0] if named else scene.subjects
         held = claim.period == "entry" or "hold" in words.tags or any(e.text in ("pnl", "p") for e in words.all)
         held |= "self" in words.tags or bool(scene.traded and scene.verb and words.tags & _RESULTS)
@@ -153,17 +170,17 @@ def _owner(claim: Claim, words: _Words, scene: Scene, *, signed: bool) -> Claim 
         if not held or len({*named}) > 1 or len(subjects) > 1 or "portfolio" in words.tags:
             return None
         return replace(claim, subjects=subjects, guessed=not named and scene.stranger)
-    labelled = words.tags & _RESULTS and ("total" in words.tags or claim.period in ("bar", "start"))
+    labelled = words.tags & _RESULTS and ("total" in words.tags or claim.period == "bar")
     if "hold" in words.tags or not (ours or labelled or claim.period == "start"):
         return None
-    whole = "portfolio" in words.tags
-    return replace(
-        claim, guessed=not whole and (scene.in_part or bool(scene.verb) or scene.subjects not in ((), (CASH,)))
-    )
+    if "portfolio" in words.tags:
+        return claim
+    anyones = scene.stranger and not ours and words.edge.text == "with"  # "Ada leads, with a total return of 12%"
+    return replace(claim, unowned=True, guessed=anyones or scene.in_part or bool(scene.verb) or _is_on_a_ticker(scene))
 
 
 def standing(sentence: list[Token], at: int, scene: Scene, quote: str) -> Claim | None:
-    """ "IBM is in the green" and "sold IBM at a profit" give a direction, and no figure."""
+    """ "IBM is underwater" and "sold IBM at a profit" give a direction, and no figure."""
     token, words = sentence[at], _Words(sentence, at)
     before = [each.text for each in sentence[max(0, at - 3) : at] if each.text not in ("small", "a") and not each.term]
     dealt = token.tag in _RESULTS and before[-1:] in (["at"], ["for"]) and bool(scene.verb and scene.traded)
@@ -173,7 +190,8 @@ def standing(sentence: list[Token], at: int, scene: Scene, quote: str) -> Claim 
     subjects = named[0] if named else scene.subjects if dealt and not scene.stranger else ()
     if len(subjects) != 1 or subjects == (CASH,) or words.edge.tag == "not" or any(e.tickers for e in words.tail):
         return None
-    if not dealt and (words.is_narrowed or token.text == "profitable"):
+    of_its_price = token.text == "in" and words.tags.isdisjoint({"hold", "self"})  # "IBM is in the red"
+    if not dealt and (words.is_narrowed or of_its_price):
         return None
     value = Decimal(-1 if token.term == "behind" or token.tag == "loss" else 1)
     return Claim("standing", quote, subjects, value, period="realised" if dealt else "entry", signed=True)

@@ -39,6 +39,7 @@ _SYMBOL_TRADED = re.compile(
 _COLUMN_UNIT = re.compile(r"[(（/](?:in )?[$¥]?(万元?|万股|手|k|m|thousand|million)s?[)）]?$", re.IGNORECASE)
 _SHORT_SIDES = {"买": "买入", "卖": "卖出"}  # outside a cell of their own, these begin too many other words
 _DAY_ALONE = re.compile(r"\W?\d{4}-\d\d-\d\d\W{1,3}")  # it dates what follows; with a clock, it is a log's stamp
+_TESTED = re.compile("backtest|回测", re.IGNORECASE)
 _WORD = re.compile("[a-z]+")
 _TERM: tuple[Kind, ...] = ("holding", "trade", "market_price", "position_value", "trade_value", "profit")
 _REASONS = frozenset({"potential", "expected", "future", "news", "its", "their", "target", "cap", "limit", "until"})
@@ -55,7 +56,8 @@ _NONE_OF = {
     "cash": Claim("cash", "", value=ZERO, next_to_nothing=True),
     "flat": Claim("weight", "", (CASH,), Decimal(100)),
 }
-_STANDINGS = frozenset({"ahead", "behind", "profit", "gain", "loss"})
+_RESULTS = frozenset({"profit", "gain", "loss"})
+_STANDINGS = _RESULTS | {"ahead", "behind"}
 _TELLING = ACTS | _STANDINGS | {"amount", "stop", *_NONE_OF}
 _SUPPOSING = frozenset({"if", "unless", "when", "once", "until", "suppose", "?", "如", "若"})
 _WHAT_IFS = frozenset({"scenario", "case", "情"})  # as the heading of a table's rows
@@ -97,7 +99,7 @@ def read(text: str, names: Names = frozenset()) -> Reading:
             continue
         for sentence, offset in _sentences(line, names):
             scene = replace(setting)
-            scene.traded = traded
+            scene.traded, scene.tested = traded, bool(_TESTED.search(line.text))
             scene.unreal &= not (scene.aside and _begins_with_a_trade(sentence, scene))
             scene.follows_cash = bool(claims) and claims[-1].kind == "cash" and claims[-1].line == line.number - 1
             found, amounts, unread = _read_sentence(sentence, scene, line)
@@ -157,6 +159,8 @@ def _sentences(line: Line, names: Names) -> Iterator[tuple[list[Token], int]]:
             start = max(start, line.text.find(written, start))
             if any(token.amount for token in cell):
                 label = [Token("word", 0) if token.amount else token for token in header[:8]]
+                if [each.text for each in label] == ["value"] and any(each.tag in _RESULTS for each in stub):
+                    label = []  # as in a table of "Metric" and "Value"
                 yield [*stub, *label, Token(":", 0), *cell], line.start + start
             start += len(written)
         return

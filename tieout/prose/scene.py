@@ -35,6 +35,7 @@ class Scene(msgspec.Struct, gc=False):
     in_part: bool = False  # its title names one holding, or may do
     stranger: bool = False  # an unknown name has come since the subjects, and may have taken their place
     qualified: bool = False  # by an unknown word before its label: "Index weights:"
+    tested: bool = False  # its line speaks of a backtest, whose results are not the account's
     traded: bool = False  # the text has told of a trade by now
     last: Claim | None = None  # in the same sentence
     outside: tuple[str, ...] = ()  # the subjects before a bracket opened

@@ -32,10 +32,12 @@ LOOSELY = Decimal("1.6")  # times: "half" of three lots is one of them, or two
 PRICE_DRIFT = Decimal("0.002")  # of a fill's price, as two records give it
 _TODAY = re.compile(r"\b(?:today|(?<!since I )just|this round)\b|今", re.IGNORECASE)
 _LOOKS_BACK = re.compile(
-    r"\b(?:since|originally|glad|lesson|thesis|still|before the split|(?:is|it.s) now)\b", re.IGNORECASE
+    r"\b(?:since|originally|glad|hindsight|stopped out|lesson|thesis|still|before the split|(?:is|it.s) now)\b",
+    re.IGNORECASE,
 )
 _OF_THE_PAST = re.compile(
-    r"(?<!after )(?<!following )(?<!despite )yesterday|recap of|closed positions|trade history|^\W*plan\b|昨",
+    r"(?<!after )(?<!following )(?<!despite )yesterday|recap of|closed (?:positions|trades)|trade (?:history|log)"
+    r"|^\W*plan\b|昨",
     re.IGNORECASE | re.MULTILINE,
 )
 _TURNING = re.compile(r"short|flip|revers|\bthen\b", re.IGNORECASE)

@@ -9,6 +9,7 @@ from tieout.base.times import day
 from tieout.checks.growth import paid_in
 from tieout.checks.narrative.facts import Facts, is_earlier
 from tieout.checks.narrative.findings import NOT_BINDING, Ruling, belied, false_figure, undecided
+from tieout.checks.narrative.profits import WITH_DEPOSITS
 from tieout.checks.narrative.track_record import WAYS_TO_COUNT, fee_of
 from tieout.checks.outcome import PASSED
 from tieout.checks.valuation import equity_after, holdings, is_perpetual, values
@@ -40,7 +41,7 @@ class Performance:
             return self._standing(claim)
         stated, fair = claim.value or ZERO, list(self._readings(claim))
         for value, how in fair:
-            if abs(value - stated) <= claim.slack + abs(stated) * DRIFT:
+            if abs((value if claim.signed else abs(value)) - stated) <= claim.slack + abs(stated) * DRIFT:
                 return Ruling(PASSED, value, how)
         if claim.kind == "fee" and claim.period != "start" and (self._foresees or not self._round.fills):
             return NOT_BINDING  # it may be what a trade would cost
@@ -98,7 +99,7 @@ class Performance:
 
     def _of_the_account(self, claim: Claim) -> Known:
         if claim.period != "bar":
-            yield from self._since_the_start()
+            yield from self._since_the_start(claim)
         if claim.period != "start":
             for start, how in self._facts.recent_equities:
                 invested = start - (self._facts.states[-1].cash or ZERO)
@@ -109,13 +110,14 @@ class Performance:
             if self._foresees and len(earlier) == 2 and earlier[0] and earlier[1]:
                 yield 100 * (earlier[0] / earlier[1] - 1), "in the last round"
 
-    def _since_the_start(self) -> Known:
+    def _since_the_start(self, claim: Claim) -> Known:
         if (recorded := self._round.after.total_return) is not None:
             yield 100 * recorded, "as recorded"
         if not (track := self._track):
             return
         paid, closed = track.now.paid_in, [equity_after(each) for each in islice(self._facts.history.earlier, 1)]
         ends = [end - paid for end in self._ends] + [end - track.last.paid_in for end in closed if end]
+        ends += self._ends if WITH_DEPOSITS.search(claim.quote) else []
         if capital := self._capital:
             for base, end in product(filter(None, (capital, capital + paid)), ends):
                 yield 100 * (end - capital) / base, "since the account began"

@@ -15,6 +15,9 @@ from tieout.prose.claims import Claim
 
 _SIGNS = {Side.BUY: (1, -1), Side.SELL: (1,)}  # a purchase opens a long lot or closes a short one
 _EACH = re.compile(r"/ ?(?:sh|unit|股)|\b(?:per|a) (?:share|unit|coin)|each|apiece|每股", re.IGNORECASE)
+WITH_DEPOSITS = re.compile(
+    r"deposit|top.?up|withdraw|contribut|\bvalue\b|\bbalance\b", re.IGNORECASE
+)  # a rise, and no profit
 _CURRENT = ("mark", "price shown", "open", "close", "previous close", "day's close", "fill price", "price stated")
 _SPANS = (
     ("previous open", "previous close"),
@@ -60,8 +63,10 @@ class Profits:
         """Between any two of the round's prices, since the entry, or since the account began."""
         round_, books, found = self._facts.round, self._facts.books, False
         if claim.period == "start" and not claim.subjects:
-            yield from self._since_the_start()
+            yield from self._since_the_start(claim)
             return
+        if not claim.subjects and claim.period in ("bar", "unstated"):
+            yield from self._last_moves(claim)
         costs = {ticker: cost.price for ticker, cost in (round_.opening_costs | round_.closing_costs).items()}
         costs = self._facts.history.paid | costs
         for fact in chain(self._gains_at_fills(claim), self._gains_between_prices(claim, costs)):
@@ -134,17 +139,28 @@ class Profits:
                 then = worth(self._facts.round, ticker, units or ZERO, close or ZERO)
                 yield from [claim.value - then] if abs(claim.value - then) <= then * FEEDS_DIFFER else []
 
-    def _since_the_start(self) -> Readings:
+    def _since_the_start(self, claim: Claim) -> Readings:
         """In all, or realised, and with or without the fees."""
         track, closing = self._facts.history.track, self._facts.states[0]
         if not (track and (capital := closing.initial_equity or track.capital)):
             yield None, ""
             return
         ends = (equity or state.equity for state, _, _, equity in self._facts.valued(self._facts.states))
-        gains = [(end - capital - track.now.paid_in, "since the account began") for end in ends if end]
+        paid = (track.now.paid_in, *([ZERO] if WITH_DEPOSITS.search(claim.quote) else []))
+        gains = [(end - capital - each, "since the account began") for end in ends if end for each in paid]
         yield from [] if gains else [(None, "")]
         gains.append((sum(self._facts.history.realised.values(), ZERO), "realised to date"))
         yield from ((gain + fees * track.now.fees, how) for fees in (0, 1, -1) for gain, how in gains)
+
+    def _last_moves(self, claim: Claim) -> Readings:
+        """Of the whole account."""
+        round_ = self._facts.round
+        if now := equity_after(round_):
+            now -= paid_in(round_) if claim.kind == "profit" and not WITH_DEPOSITS.search(claim.quote) else ZERO
+            yield from ((now - then, how) for then, how in self._facts.recent_equities)
+        earlier = [equity_after(each) for each in islice(self._facts.history.earlier, 2)]
+        if "yesterday" in claim.quote.lower() and len(earlier) == 2 and earlier[0] and earlier[1]:
+            yield earlier[0] - earlier[1], "in the last round"
 
     def _growth(self, claim: Claim) -> Readings:
         """What the owner paid in is a rise in the equity, and no profit."""
@@ -152,9 +168,6 @@ class Profits:
         starts = [(self._facts.states[-1], paid_in(round_))]
         starts += [(last.opening or last.after, paid_in(last) + paid_in(round_)) for last in islice(history.earlier, 1)]
         starts += [(history.first.opening or history.first.after, history.paid_in)] if history.first else []
-        if now := equity_after(round_):
-            now -= paid_in(round_) if claim.kind == "profit" else ZERO
-            yield from ((now - then, how) for then, how in self._facts.recent_equities)
         for state, paid in starts:
             if start := marked_equity(round_, state, {}) or state.equity:
                 start += paid if claim.kind == "profit" else ZERO

@@ -120,6 +120,9 @@ class _Judge:
         days |= {each for each in dates if self._round.dealings and each > day(self._round.time)}  # a program's today
         if dates - days and not self._round.from_broker:
             return "it may be of another day"
+        positions = (replace(claim, subjects=(each,), period="unstated") for each in self._facts.held if claim.unowned)
+        if any(self.figure(each).outcome is PASSED for each in positions):
+            return "it may be of one position"
         if self.acts.recalls(claim):
             return "it may tell of an earlier trade"
         stops = self._facts.stops_on(claim.subjects[0]) if claim.kind == "market_price" else ()
