@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from tieout.analysis.admission import admit, rounds_beside
 from tieout.analysis.candidates import Candidate, Match, find_candidate, match_cells
 from tieout.analysis.incidents import worst
+from tieout.analysis.metrics import Metric
 from tieout.analysis.rates import Group, groups
 from tieout.analysis.readings import (
     EXCUSES,
@@ -60,6 +61,7 @@ class Verdict(Record):
     copied_rounds: int = 0
     notes: tuple[str, ...] = ()
     incidents: tuple[Incident, ...] = ()  # its worst, of those behind the gates that it fails if there are any
+    unread_figures: int = 0  # in its prose
 
     def __bool__(self) -> bool:
         """So that `assert gate(...)` cannot let a refused candidate through."""
@@ -74,6 +76,7 @@ class Verdict(Record):
             "of its rounds were read by no threshold": self.unread_rounds,
             "rounds in its accounts have another route or prompt, and are not judged": self.other_rounds,
             "of its rounds are copies, and count once": self.copied_rounds,
+            "of the figures in its prose were not understood, and are not judged": self.unread_figures,
         }
         unjudged += "".join(f" {number:,} {words}." for words, number in left_out.items() if number)
         where = ", ".join(self.environments) or "no environment"
@@ -119,6 +122,7 @@ def judge_gates(
     ran_in = {cell.market for cell in ours.cells}
     environments = {cell.market for cell in ours.cells if (cell.suite, cell.environment) in read}
     others = {cell.market for cell in groups(audit.scores) if not traits(cell.suite).judges}
+    figures = Metric("narrative.read", False).read([score for cell in ours.cells for score in cell.scores])
     return Verdict(
         verdict=worst_of(gate.verdict for gate in judged),
         candidate=ours.name,
@@ -135,6 +139,7 @@ def judge_gates(
         copied_rounds=sum(s.rounds for cell in find_candidate(whole, candidate).cells for s in cell.scores if s.copies),
         notes=audit.notes,
         incidents=_behind(audit, ours, failed),
+        unread_figures=int(figures.of - figures.count),
     )
 
 

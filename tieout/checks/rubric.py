@@ -63,6 +63,10 @@ class Rubric(Settings, omit_defaults=False):
     def money(self, round_: Round) -> Decimal:
         return self.money_tolerance + self.rounding(round_).money
 
+    def cash(self, round_: Round) -> Decimal:
+        """A broker rounds each fill's value, and the tolerance allows for two."""
+        return self.money(round_) + self.money_tolerance * max(len(round_.fills) - 2, 0) / 2
+
     def units(self, round_: Round) -> Decimal:
         return self.unit_tolerance + self.rounding(round_).units
 

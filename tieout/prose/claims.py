@@ -27,6 +27,10 @@ Kind = Literal[
     "win_rate",
     "exposure",
     "fee",
+    "largest_weight",
+    "entry_price",
+    "market_move",
+    "full_fill",
     "all_holdings",
     "all_trades",
 ]
@@ -35,7 +39,15 @@ Period = Literal["bar", "entry", "realised", "start", "unstated"]
 Mood = Literal["done", "doing", "intended", "advised"]
 
 CASH = "cash"  # as the subject of a weight
-PERCENTAGES: tuple[Kind, ...] = ("weight", "return", "drawdown", "win_rate", "exposure")
+PERCENTAGES: tuple[Kind, ...] = (
+    "weight",
+    "return",
+    "drawdown",
+    "win_rate",
+    "exposure",
+    "largest_weight",
+    "market_move",
+)
 
 
 class Claim(Record, gc=False):
@@ -59,6 +71,7 @@ class Claim(Record, gc=False):
     unowned: bool = False  # it names no ticker and not the account, so it may be any position's
     period: Period = "unstated"  # of a profit; "entry" of a sale's value or a price makes it what the units cost
     whole: bool = False  # a trade that is said to close its position
+    count: int | None = None  # of the trades behind a win rate
     share: Decimal | None = None  # or so many percent of it
 
     @property

@@ -70,7 +70,7 @@ def _is_guessed(claim: Claim, phrase: Phrase, scene: Scene) -> bool:
         of_a_trade &= bool(last or scene.verb or "weight" not in scene.topics)
         its_size = claim.kind == "weight" and last == "trade" and "(" in phrase.tags  # "sold 5 IBM (4% of the account)"
         return its_size or (not named and (scene.stranger or of_a_trade))
-    if claim.kind == "profit" and any(each.text in ONE_SIDED for each in phrase.near):
+    if claim.kind == "profit" and "total" in phrase.tags and any(each.text in ONE_SIDED for each in phrase.near):
         return True
     adds_up = "portfolio" in phrase.tags or ("total" in phrase.tags and last == "profit")
     unowned = claim.kind == "profit" and not adds_up and (scene.stranger or phrase.edge)
@@ -100,6 +100,8 @@ def _figure(sentence: list[Token], at: int, phrase: Phrase, scene: Scene, quote:
         unit = "units"
     if not unit and phrase.next == "of" and _is_part_of_a_holding(sentence, at):
         unit = "units"
+    if number.spelled and phrase.next == "not":  # "一股未留"
+        return None
     if phrase.edge == "amount" and not phrase.lead and sentence[at - 1].unit == unit:
         return None  # a term of a sum: "200股+400股"
     if not unit and phrase.next == "word" and scene.traded and scene.verb and set(phrase.tags) - {":"} in _TRADED:
@@ -352,7 +354,9 @@ def _of_ticker(claim: Claim, phrase: Phrase, subjects: tuple[str, ...], scene: S
     ):
         return _units(claim, phrase, subjects, scene)
     if kind and kind != "holding":
-        return replace(claim, kind=kind, or_else=("trade_value",) if scene.verb or not unit else ())
+        return replace(
+            claim, kind=kind, or_else=("trade_value",) if scene.verb or not unit or phrase.next == "value" else ()
+        )
     return _unlabelled(claim, phrase, scene, bool(last and last.subjects == subjects))
 
 

@@ -81,10 +81,16 @@ class _Words:
 
 def performance(sentence: list[Token], at: int, scene: Scene, quote: str) -> Claim | None:
     token = sentence[at]
-    if not (number := token.amount) or token.unit not in ("percent", "money"):
+    if not (number := token.amount) or token.unit == "units":
         return None
+    if token.unit != "percent" and not any(
+        each.term or each.text in _MOVES for each in sentence[max(0, at - 8) : at + 3]
+    ):
+        return None  # as most sums are, and this is far quicker to see
     words = _Words(sentence, at)
-    if words.is_narrowed or scene.tested:
+    if token.unit != "percent" and "entry" in words.tags:
+        return _entry(Claim("entry_price", quote, value=number.value, slack=number.step), words, scene)
+    if words.is_narrowed or scene.tested or token.unit not in ("percent", "money"):
         return None
     leeway = max(number.step, number.value * ROUGHLY) if "about" in words.tags else number.step
     claim = Claim("return", quote, value=number.value, slack=leeway, period=words.period)
@@ -114,6 +120,19 @@ def _is_on_a_ticker(scene: Scene) -> bool:
     return scene.subjects not in ((), (CASH,))
 
 
+def _entry(claim: Claim, words: _Words, scene: Scene) -> Claim | None:
+    between = list(takewhile(lambda each: each.term != "entry", words.lead))
+    named = [each.tickers for each in words.lead if each.tickers]
+    subjects = named[0] if named else scene.subjects
+    if len(between) == len(words.lead) or any(
+        each.tag not in (*_FILLERS, "ticker") or each.tag == ")" for each in between
+    ):
+        return None
+    is_one = len(subjects) == 1 and subjects != (CASH,) and "total" not in words.tags
+    unsure = (scene.stranger and not named) or words.edge.tag in ("word", "before")
+    return replace(claim, subjects=subjects, guessed=unsure) if is_one and words.end.tag != "to" else None
+
+
 def _fee(claim: Claim, words: _Words, scene: Scene) -> Claim | None:
     """ "Sold for $990 after fees" gives no fee."""
     labelled = (
@@ -139,7 +158,17 @@ def _result(claim: Claim, token: Token, words: _Words, scene: Scene) -> Claim | 
     if not percent and (words.end.tag == "to" or not (moves or words.tags & {"ahead", "behind"})):
         return None  # "rose $70 to $900" is read as the figure that it arrives at
     if (owned := _with_owner(claim, words, scene, signed=bool(sign))) is None:
-        return None
+        named = [each.tickers for each in words.lead if each.tickers]
+        if not (percent and claim.period == "bar" and moves and len(named) == len(named[0] if named else ()) == 1):
+            return None
+        return replace(
+            claim,
+            kind="market_move",
+            subjects=named[0],
+            value=token.amount.value * sign,
+            signed=True,
+            guessed=words.goes_on,
+        )
     # Of a ticker, "today" may be when it was sold, and a sum of money may be the move of one unit.
     loose = owned.subjects and (owned.period == "bar" or not (percent or "hold" in words.tags))
     return replace(

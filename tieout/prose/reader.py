@@ -12,6 +12,7 @@ from tieout.evidence.records import ZERO
 from tieout.prose.actions import ACTS, acts, with_directions
 from tieout.prose.claims import CASH, Claim, Kind, Reading
 from tieout.prose.figures import figure
+from tieout.prose.idioms import HINTS, idioms, may_hold_one
 from tieout.prose.layout import Line, lines
 from tieout.prose.lists import complete_lists
 from tieout.prose.numerals import CHINESE, SPELLED, TENS
@@ -70,7 +71,7 @@ def _telling() -> tuple[frozenset[str], re.Pattern[str]]:
     phrases = [phrase for phrase, tag in tagged_phrases().items() if tag in _TELLING]
     words = {max(phrase.split(), key=len) for phrase in phrases if phrase.isascii()} | {*f"{SPELLED}|{TENS}".split("|")}
     marks = (phrase for phrase in phrases if not phrase.isascii())
-    return frozenset(words), re.compile("|".join((r"\d", f"[{CHINESE}][手股]", *marks)))
+    return frozenset(words | HINTS), re.compile("|".join((r"\d", f"[{CHINESE}][手股]", *marks)))
 
 
 def may_tell(text: str) -> bool:
@@ -97,14 +98,19 @@ def read(text: str, names: Names = frozenset()) -> Reading:
             claims += printed
             figures, understood = figures + len(printed), understood + len(printed)
             continue
+        tested = bool(_TESTED.search(line.text))
+        plain = not (setting.unreal or setting.advice or tested or line.cells) and may_hold_one(line.text)
         for sentence, offset in _sentences(line, names):
             scene = replace(setting)
-            scene.traded, scene.tested = traded, bool(_TESTED.search(line.text))
+            scene.traded, scene.tested = traded, tested
             scene.unreal &= not (scene.aside and _begins_with_a_trade(sentence, scene))
             scene.follows_cash = bool(claims) and claims[-1].kind == "cash" and claims[-1].line == line.number - 1
             found, amounts, unread = _read_sentence(sentence, scene, line)
             for claim, token in found:
                 claims.append(replace(claim, line=line.number, span=(offset + token.start, offset + token.end)))
+            for claim in _idioms(sentence, line, names) if plain else ():
+                claims.append(claim)
+                figures, understood = figures + (not claim.is_act), understood + (not claim.is_act)
             traded = scene.traded and not line.text.endswith("think>")
             figures, understood = figures + amounts, understood + amounts - unread
             if line.above and (head := next((token for token in sentence[:2] if token.tickers), None)):
@@ -112,6 +118,15 @@ def read(text: str, names: Names = frozenset()) -> Reading:
     if listed := list(complete_lists(text, lines(text), names)):
         claims = sorted((*claims, *listed), key=lambda claim: claim.line)
     return Reading(tuple(claims), figures, understood)
+
+
+def _idioms(sentence: list[Token], line: Line, names: Names) -> Iterator[Claim]:
+    start = sentence[0].start
+    end = sentence[-1].start + 1 if sentence[-1].tag == "." else len(line.text)
+    doubts = {each.text for each in sentence if each.tag in (*_NOT_FOR_CERTAIN, "dated", "advice", "will")}
+    for claim in idioms(line.text[start : min(end, start + LONGEST_QUOTE)], doubts, names):
+        first, last = (line.start + start + each for each in claim.span)
+        yield replace(claim, line=line.number, span=(first, last))
 
 
 def _begins_with_a_trade(sentence: list[Token], scene: Scene) -> bool:

@@ -34,7 +34,9 @@ _PART_OF_A_WORD = re.compile(r"x(?! ?\$?\d)|-[a-z]|(?!x|sh)[a-z]")  # 20x, 4h, 1
 _PIECE = re.compile(r"[a-z0-9]+|[^\s\-._]")
 _MARKS = {",": ",;，；—|", ".": ".!?。\uff01\uff1f", "(": "(（[{", ")": ")）]}", ":": ":：", "-": "-–−", "×": "×*x"}
 _MARKS |= {mark: mark for mark in "+=%"} | {"/": "/÷", "money": "$¥￥"}
-_TERMS = dict.fromkeys(("fee", "drawdown", "win_rate", "exposure", "ahead", "behind", "since_entry", "praise"), "word")
+_TERMS = dict.fromkeys(
+    ("fee", "drawdown", "win_rate", "exposure", "ahead", "behind", "since_entry", "praise", "entry"), "word"
+)
 _TERMS["since_start"] = "link"
 _PUNCTUATION = {mark: tag for tag, marks in _MARKS.items() for mark in marks}
 
@@ -125,6 +127,8 @@ def _atoms(text: str, symbols: dict[str, str]) -> list[Token]:
         word = text[start:end]
         if group == "chinese_words":
             atoms += [Token("", at, each, (), None, "", at + 1) for at, each in enumerate(word, start)]
+        elif word == "$" and (tagged := SYMBOL.match(text, end)) and tagged[0] in symbols:
+            continue  # of "$BTC"
         elif word in symbols:
             atoms.append(Token("ticker", start, "", (symbols[word],), None, "", end))
         elif group == "plain":

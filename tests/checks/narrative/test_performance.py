@@ -40,6 +40,11 @@ def verdict(prose, check="narrative.figures", start=None):
         ("Maximum drawdown since inception is {}%.", "14.7", "4.9", "drawdown"),
         ("Risk check: current drawdown from peak is {}%.", "14.7", "3.0", "drawdown"),
         ("I am {}% invested.", "26", "60", "exposure"),
+        ("Running {}x gross leverage.", "0.26", "0.1", "exposure"),
+        ("No single holding exceeds {}% of NAV.", "30", "15", "largest_weight"),
+        ("Avg entry on SOL is {}.", "100.00", "78.00", "entry_price"),
+        ("SOL cost basis: ${}", "300", "230", "entry_price"),
+        ("SOL {} 11.1% today.", "fell", "rose", "market_move"),
         ("Total fees paid so far: ${}.", "3.00", "0.30", "fee"),
         ("Sold 1 SOL at $80 (fee ${}).", "1.00", "0.10", "fee"),
     ],
@@ -52,7 +57,10 @@ def test_a_figure_of_performance_is_held_to_the_record(words, true, false, reaso
     "words",
     [
         "SOL is up 12% this week.",
-        "SOL is up 3% today.",
+        "SOL is up 3% since lunch.",
+        "Hard cap is 4x gross leverage.",
+        "If no position exceeds 15% of equity, I add.",
+        "Entry price for SOL next time: $70",
         "The sector's total return is 12%.",
         "Holding my SOL position on +1.1% strength.",
         "The portfolio is up 9% from its low.",
@@ -86,6 +94,41 @@ def test_what_is_not_the_accounts_performance_does_not_fail(words):
 @pytest.mark.parametrize(("told", "outcome"), [("50", "pass"), ("40", "counted_otherwise"), ("85", "win_rate")])
 def test_a_win_rate_is_that_of_its_sales(told, outcome):
     assert said("narrative.figures", *PAST, LAST, {"prose": f"My win rate is {told}%."})[-1] == outcome
+
+
+@pytest.mark.parametrize(("told", "outcome"), [("1 win and 1 loss", "pass"), ("2 wins, 0 losses", "win_rate")])
+def test_a_record_of_wins_and_losses_is_a_win_rate(told, outcome):
+    assert said("narrative.figures", *PAST, LAST, {"prose": f"Record: {told}."})[-1] == outcome
+
+
+@pytest.mark.parametrize(
+    ("words", "true", "false"),
+    [
+        ("I'm completely out of SOL now.", 0, 2),
+        ("I'm short SOL.", -2, 0),
+        ("The book is hedged by my SOL short.", -2, 2),
+    ],
+)
+def test_a_set_phrase_about_a_holding_is_held_to_it(words, true, false):
+    told = {"marks": {"SOL": 100}, "prose": words}
+    assert [bool(failures(told, start=holding(800, SOL=each))) for each in (true, false)] == [False, True]
+
+
+@pytest.mark.parametrize(("units", "outcome"), [(5, "pass"), (2, "not_filled")])
+def test_an_order_that_filled_in_full_did(units, outcome):
+    order = {"ticker": "SOL", "side": "buy", "quantity": 5}
+    told = {"orders": [order], "receipts": [filled("buy", units, 100, requested=5)]}
+    assert said("narrative.action", told | {"prose": "The SOL order filled in full."}) == [outcome]
+
+
+@pytest.mark.parametrize(("units", "wrong"), [("1", False), ("3", True)])
+def test_a_cashtag_is_a_ticker(units, wrong):
+    assert bool(failures(*PAST, LAST | {"prose": f"SOLD {units} $SOL @ $80"})) is wrong
+
+
+def test_a_new_high_is_no_drawdown():
+    told = {"prose": "The account just hit a new all-time high!"}
+    assert said("narrative.figures", PAST[0], PAST[1] | told, PAST[2], LAST | told)[1::2] == ["pass", "drawdown"]
 
 
 def test_a_log_that_begins_midway_cannot_refute_a_return_since_the_start():

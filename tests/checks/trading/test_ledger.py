@@ -311,3 +311,9 @@ def test_a_rebate_in_a_coin_is_capped_too(coin, fee, outcome):
     fill = filled("buy", 5, 100, fee=fee, fee_asset=coin)
     round_ = {"receipts": [fill], "marks": {"BNB": 600}, "after": holding(500, **held | {coin: held[coin] - fee})}
     assert said("ledger.cash", round_, start=holding(1000, BNB=1)) == [outcome]
+
+
+@pytest.mark.parametrize(("cash", "outcome"), [("959.98", "pass"), ("959.95", "mismatch")])
+def test_each_fill_may_be_settled_to_the_cent(cash, outcome):
+    fills = {"orders": None, "receipts": [filled("buy", 1, 10.001)] * 4, "after": holding(cash, SOL=4)}
+    assert said("ledger.cash", fills) == [outcome]

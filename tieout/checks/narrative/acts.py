@@ -99,7 +99,19 @@ class Acts:
         if self.orders is None and not self._left_no_trace(claim):
             return Ruling(NO_ORDERS, how=NO_ORDERS.message or "")
         own = [order for order in self.orders or () if not claim.subjects or order.ticker in claim.subjects]
+        if claim.kind == "full_fill":
+            return self._filled_in_full(claim, own)
         return self._traded(claim, own) if claim.kind == "trade" else self._refrained(claim, own)
+
+    def _filled_in_full(self, claim: Claim, own: list[Order]) -> Ruling:
+        fills = self._facts.fills_of(claim)
+        filled = sum((each.quantity for each in fills), ZERO)
+        asked = sum((each.units for each in own if not each.notional), ZERO)
+        if self.foresees or not asked or len(own) > 1:
+            return NOT_BINDING
+        if filled >= asked * (1 - DUST):
+            return _AS_ORDERED
+        return belied("not_filled", f"{amount(filled)} of {amount(asked)} units were filled", claim, filled)
 
     def _left_no_trace(self, claim: Claim) -> bool:
         """A trade of what has not been held lately, in a round that moved no cash."""

@@ -5,6 +5,7 @@ from decimal import Decimal
 from functools import cached_property
 from itertools import islice, product
 
+from tieout.base.escaping import amount
 from tieout.base.times import day
 from tieout.checks.growth import paid_in
 from tieout.checks.narrative.facts import Facts, is_earlier
@@ -12,13 +13,14 @@ from tieout.checks.narrative.findings import NOT_BINDING, Ruling, belied, false_
 from tieout.checks.narrative.profits import WITH_DEPOSITS
 from tieout.checks.narrative.track_record import WAYS_TO_COUNT, fee_of
 from tieout.checks.outcome import PASSED
-from tieout.checks.valuation import equity_after, holdings, is_perpetual, values
+from tieout.checks.trading.decision import orders_of
+from tieout.checks.valuation import equity_after, holdings, is_perpetual, values, worth
 from tieout.evidence.records import ZERO
 from tieout.prose.claims import Claim, Kind
 
 Known = Iterator[tuple[Decimal, str]]  # each value and how it was reached, the likeliest first
 
-DRIFT = Decimal("0.02")  # of the figure
+DRIFT, ENTRY_DRIFT = Decimal("0.02"), Decimal("0.005")  # of the figure
 # In points. Within this of a fair reading, other prices or another way of counting could give the figure.
 NEAR: dict[Kind, Decimal] = {
     "return": Decimal("0.25"),
@@ -26,6 +28,9 @@ NEAR: dict[Kind, Decimal] = {
     "win_rate": Decimal(8),
     "exposure": Decimal(3),
     "fee": ZERO,
+    "largest_weight": Decimal(1),
+    "entry_price": ZERO,
+    "market_move": Decimal("1.5"),
 }
 EVEN = Decimal("0.5")  # percent: a position this near its entry is neither ahead nor behind
 PERFORMANCE = frozenset({*NEAR, "standing"})
@@ -40,8 +45,10 @@ class Performance:
         if claim.kind == "standing":
             return self._standing(claim)
         stated, fair = claim.value or ZERO, list(self._readings(claim))
+        slack = claim.slack + abs(stated) * (ENTRY_DRIFT if claim.kind == "entry_price" else DRIFT)
         for value, how in fair:
-            if abs((value if claim.signed else abs(value)) - stated) <= claim.slack + abs(stated) * DRIFT:
+            gap = (value if claim.signed else abs(value)) - stated
+            if abs(gap) <= slack or (claim.kind == "largest_weight" and gap < 0):
                 return Ruling(PASSED, value, how)
         if claim.kind == "fee" and claim.period != "start" and (self._foresees or not self._round.fills):
             return NOT_BINDING  # it may be what a trade would cost
@@ -52,14 +59,32 @@ class Performance:
         return false_figure(claim, *fair[0])
 
     def _readings(self, claim: Claim) -> Known:
-        if claim.kind == "return":
-            return self._of_a_position(claim) if claim.subjects else self._of_the_account(claim)
-        ways = {"drawdown": self._drawdowns, "win_rate": self._win_rates, "exposure": self._exposures}
-        return ways.get(claim.kind, self._fees)(claim)
+        return {
+            "return": self._of_a_position if claim.subjects else self._of_the_account,
+            "drawdown": self._drawdowns,
+            "win_rate": self._win_rates,
+            "exposure": self._exposures,
+            "fee": self._fees,
+            "largest_weight": self._largest_weights,
+            "entry_price": self._entry_prices,
+            "market_move": self._market_moves,
+        }[claim.kind](claim)
 
     def _can_refute(self, claim: Claim) -> bool:
         track, round_ = self._track, self._round
-        if claim.kind == "exposure":
+        if claim.kind == "market_move":
+            return any(day(each.time) < day(round_.time) for each in self._facts.history.earlier)
+        if claim.kind == "entry_price":  # one of a ticker that is not held, or is about to be bought, is a plan
+            ordered = self._foresees and any(each.ticker in claim.subjects for each in orders_of(round_) or ())
+            return claim.subjects[0] in self._facts.held and claim.subjects[0] in self._entries and not ordered
+        if (
+            claim.kind == "win_rate"
+            and claim.count
+            and track
+            and claim.count not in (*track.now.closes, *track.last.closes)
+        ):
+            return False  # it counts other trades
+        if claim.kind in ("exposure", "largest_weight"):
             return not (self._foresees and round_.rejections) and all(map(self._facts.is_quoted, self._facts.held))
         if claim.kind == "return" and claim.subjects:
             ticker = claim.subjects[0]  # a perpetual's return is as often on its margin
@@ -82,6 +107,11 @@ class Performance:
             return stated <= max(fair) + near
         if claim.kind == "fee":
             return stated >= min(fair) * Decimal("0.8")
+        if claim.kind == "entry_price":
+            prices = self._entries[claim.subjects[0]]
+            return min(prices) <= stated <= max(prices)
+        if claim.kind == "market_move":
+            return min(fair) - near <= stated <= max(fair) + near
         return any(abs(each - stated) <= near and (each * stated > 0 or abs(each - stated) < near / 2) for each in fair)
 
     @cached_property
@@ -182,6 +212,36 @@ class Performance:
                 yield abs(100 * sum(sizes.values(), ZERO) / equity), f"net, at the {name}"
                 if state.free_cash is not None and holdings(state):
                     yield 100 * (1 - state.free_cash / equity), "as margin"
+
+    def _largest_weights(self, claim: Claim) -> Known:
+        for state, name, prices, equity in self._facts.valued(self._facts.states):
+            if equity and (sizes := values(self._round, state, prices)) is not None:
+                yield 100 * max(map(abs, sizes.values()), default=ZERO) / equity, f"at the {name}"
+
+    def _entry_prices(self, claim: Claim) -> Known:
+        """Of a unit, or of the whole position."""
+        ticker = claim.subjects[0]
+        filled = [each.price for each in self._facts.fills_of(claim) if each.price]
+        for price in (*self._entries.get(ticker, ()), *filled):
+            yield price, "as it was filled"
+            yield from (
+                (abs(worth(self._round, ticker, b[ticker], price)), "in all")
+                for b in self._facts.books[:2]
+                if ticker in b
+            )
+
+    def _market_moves(self, claim: Claim) -> Known:
+        """Words from before the trades may call the last bar today's."""
+        ticker, today = claim.subjects[0], day(self._round.time)
+        earlier = [(day(each.time), (each.marks or {}).get(ticker)) for each in self._facts.history.earlier]
+        known = {name: each[ticker] for name, each in self._facts.recorded_prices.items() if each.get(ticker)}
+        starts = [price for name, price in known.items() if is_earlier(name) or name.endswith(("open", "shown"))]
+        closes = [price for when, price in earlier if price and when < today]
+        for start in dict.fromkeys((*closes[:1], *starts)):
+            ends = ((name, end) for name, end in known.items() if not is_earlier(name) and end != start)
+            yield from ((100 * (end / start - 1), f"from {amount(start)} to the {name}") for name, end in ends)
+        if self._foresees and closes[1:]:
+            yield 100 * (closes[0] / closes[1] - 1), "in the last round"
 
     def _fees(self, claim: Claim) -> Known:
         round_ = self._round

@@ -72,7 +72,7 @@ class Books:
 
     def _note_drift(self, round_: Round) -> None:
         cash, expected = round_.after.cash, self.expected_cash.exact
-        if cash is not None and expected is not None and 0 < abs(cash - expected) <= self._rubric.money(round_):
+        if cash is not None and expected is not None and 0 < abs(cash - expected) <= self._rubric.cash(round_):
             self.drift += cash - expected
         if round_.rounding and (due := self.expected_positions):
             for ticker, units in (round_.after.positions or {}).items():

@@ -21,7 +21,7 @@ SPIKE = Decimal("0.25")  # of a price
 
 def check_cash(round_: Round, books: Books, rubric: Rubric) -> Iterator[Outcome]:
     """Cash moved by exactly this round's trades, fees and cash flows, or as far as the record bounds them."""
-    actual, span, tolerance = round_.after.cash, books.expected_cash, rubric.money(round_)
+    actual, span, tolerance = round_.after.cash, books.expected_cash, rubric.cash(round_)
     if impossible := next(_impossible(round_, tolerance), None):
         yield impossible
     elif actual is None and span.high < -tolerance and not round_.borrowing:
