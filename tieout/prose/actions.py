@@ -30,6 +30,8 @@ _PARTLY = frozenset({"all", "entire", "more", "additional", "another", "at", "be
 _MANNERS = frozenset({"aggressively", "heavily", "fully", "entirely", "completely"})  # "not buying IBM heavily"
 _NO_UNITS = frozenset({"stop", "stops", "price", "target", "order", "risk"})  # "raised my IBM stop"
 _LEFT_ALONE = frozenset({"unchanged", "untouched", "stays"})
+_NO_ACTS = frozenset({"up", "down", "more", "additional", "another", "extra", "rose", "fell", "dropped", "rallied"})
+_NO_ACTS |= {"jumped", "climbed", "surged", "slid", "slipped", "declined", "tumbled"}
 _NO_TRADE = frozenset({"watchlist", "radar", "coverage", "session"})
 _WHOLLY = frozenset({"all", "entire", "whole", "completely", "entirely", "fully"})
 _ENDING = frozenset({"closed", "closing", "exited", "liquidated"})
@@ -133,7 +135,7 @@ def acts(sentence: list[Token], at: int, scene: Scene, quote: str) -> Iterator[C
                 yield replace(claim, kind="no_trade", mood="doing")
         elif named and _did_not_fill(after):
             yield replace(claim, kind="no_trade", mood="done")
-        elif verb.text not in ("up", "down", "more", "rose", "fell", "dropped", "additional", "another", "extra"):
+        elif verb.text not in _NO_ACTS:
             whole = bool(named) and _is_whole(sentence[max(0, at - 1) : at], verb, after)
             claim = replace(claim, whole=whole, share=_share(verb, after) if len(named) == 1 else None)
             mood = "done" if is_filled(after) and not scene.advice else _mood(claim, verb, before, scene)

@@ -30,7 +30,8 @@ Kind = Literal[
     "largest_weight",
     "entry_price",
     "market_move",
-    "full_fill",
+    "lead",
+    "fill",
     "all_holdings",
     "all_trades",
 ]
@@ -70,7 +71,7 @@ class Claim(Record, gc=False):
     guessed: bool = False  # whose figure it is, or of when, is not certain: it can pass, and cannot fail
     unowned: bool = False  # it names no ticker and not the account, so it may be any position's
     period: Period = "unstated"  # of a profit; "entry" of a sale's value or a price makes it what the units cost
-    whole: bool = False  # a trade that is said to close its position
+    whole: bool = False  # a trade that is said to close its position, or a fill that is said to complete its order
     count: int | None = None  # of the trades behind a win rate
     share: Decimal | None = None  # or so many percent of it
 

@@ -36,6 +36,7 @@ _TRADED = ({"buy"}, {"sell"})
 _ANY_WHOLE = re.compile(r"total (?:market )?value|总市值|总价值", re.IGNORECASE)
 _WITH_CASH = frozenset({"plus", "with", "including", "含", "连", "加", "算"})  # "plus cash $791" names the cash
 ONE_SIDED = frozenset({"gains", "losses", "winners", "losers"})  # their sum is no net result
+_BANKING = frozenset({"locking", "locked", "booking", "booked", "banked"})
 _CHANGES = frozenset({"up", "down", "by", "paid", "grow", "shrink"})
 
 
@@ -329,7 +330,9 @@ def _of_ticker(claim: Claim, phrase: Phrase, subjects: tuple[str, ...], scene: S
     )
     listed = unit or (scene.topics & {"profit", "gain", "loss"} and "ticker" in phrase.tags)
     if kind == "profit" or (phrase.sign and listed and not (kind or of_its_price or _is_change(phrase))):
-        return replace(_profit(claim, phrase), or_else=() if kind else ("trade_value",))
+        profit = replace(_profit(claim, phrase), or_else=() if kind else ("trade_value",))
+        banked = profit.period == "unstated" and any(each.text in _BANKING for each in phrase.lead)
+        return replace(profit, period="realised") if banked else profit
     if kind == "stop":
         return None if phrase.sign or "by" in phrase.tags else replace(claim, kind=kind)
     if phrase.sign or kind == "weight" or phrase.nearest("to", "from", ":", "up", "down", "by") in _CHANGES:

@@ -1,8 +1,9 @@
 """Set phrases whose parts mean nothing alone: "out of IBM", "5 wins and 3 losses", "no position exceeds 15%"."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from decimal import Decimal
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -11,74 +12,73 @@ from tieout.prose.actions import DIRECTIONS
 from tieout.prose.claims import Claim
 from tieout.prose.tokens import SYMBOL, Names
 
-Build = Callable[[re.Match[str]], Claim | None]
+ONE = Decimal(1)
 
-_TICKER, _COUNT = rf"\$?(?P<ticker>{SYMBOL.pattern})", r"(?<![\d.$])\d{1,5}"
-_NUMBER, _SIDE = r"(?P<value>\d{1,4}(?:\.\d{1,4})?)", "(?P<side>long|short)"
-_I_AM = r"(?:I['’]m|I am|we['’]re|we are)(?: now| still| currently)?"
-_EVERY = r"(?:holding|position|name|issuer weight|weight)s?"
-_CAP = (
-    rf"(?:the |my |our )?{_NUMBER}%(?= of (?:the |my )?(?:NAV|equity|portfolio|account)| \w* ?(?:cap|limit|guideline))"
-)
-_WINS = rf"(?P<wins>{_COUNT})"
-_CLOSES = rf"(?P<closes>{_COUNT}) (?:closed )?(?:trades|sales|exits)(?: so far| to date)?"
-_ACCOUNT, _HIGH = "(?:account|portfolio|equity|NAV)", "(?:new |fresh )?(?:all.time high|ATH|record high)"
-_IN_FULL = r"(?:filled (?:in full|completely)|(?:fully|completely) filled)"
-_DOUBTFUL = re.compile(r"\b(?:must|ensur\w+|not|never|last|yesterday|recent|earlier)\b|n['’]t|\?", re.IGNORECASE)
-HINTS = frozenset(
-    {"out", "long", "short", "fill", "filled", "high", "ath"}
-)  # one of these, or else a digit, is in each
-
-
-def _held(match: re.Match[str]) -> Claim:
-    return Claim("holding", "", side=DIRECTIONS[match["side"].lower()])
-
-
-def _record(match: re.Match[str]) -> Claim | None:
-    wins, told = int(match["wins"]), match.groupdict()
-    closes = int(told["closes"]) if "closes" in told else wins + int(told["losses"])
-    return Claim("win_rate", "", value=round(Decimal(100 * wins) / closes, 1), count=closes) if closes else None
-
-
-def _leverage(match: re.Match[str]) -> Claim:
-    times = Decimal(match["value"])
-    return Claim("exposure", "", value=times * 100, slack=Decimal(100).scaleb(int(times.as_tuple().exponent)))
-
-
-def _at_its_peak(match: re.Match[str]) -> Claim:
-    return Claim("drawdown", "", value=ZERO, slack=Decimal("0.5"))
-
-
-def _gone(match: re.Match[str]) -> Claim:
-    return Claim("holding", "", value=ZERO, moment="after")
-
-
-def _full_fill(match: re.Match[str]) -> Claim:
-    return Claim("full_fill", "")
-
-
-def _largest_weight(match: re.Match[str]) -> Claim:
-    return Claim("largest_weight", "", value=Decimal(match["value"]))
-
-
-_IDIOMS: dict[str, Build] = {
-    rf"{_I_AM} (?:completely |fully |entirely )?out of {_TICKER}(?= now| entirely| for now|[.,;!]|$)": _gone,
-    rf"{_I_AM} (?P<side>short) {_TICKER}": _held,
-    rf"(?:my|our|the) {_TICKER} {_SIDE}(?: position)? (?:stays|remains|is still) (?:on|open|in place)": _held,
-    rf"(?:hedged|protected|offset) (?:by|with) (?:my|our) {_TICKER} {_SIDE}": _held,
-    rf"{_TICKER} (?:buy |sell )?order (?:was )?{_IN_FULL}": _full_fill,
-    rf"(?:complete|full) fill on (?:the |my )?{_TICKER}": _full_fill,
-    rf"{_WINS} ?(?:wins?|winners?|W)(?:,| and| ?[/-]) ?(?P<losses>{_COUNT}) ?(?:loss|losses|losers?|L)\b": _record,
-    rf"{_WINS} (?:out )?of (?:my|our) {_CLOSES} (?:were|have been) (?:profitable|winners|wins)": _record,
-    rf"(?:gross|effective|account|total) leverage(?: across the book)?(?: is| of|:)[ *]{{1,3}}{_NUMBER}x": _leverage,
-    rf"(?<![\d.]){_NUMBER}x (?:gross|effective) (?:leverage|exposure)": _leverage,
-    rf"{_HIGH} for (?:the|my|our) {_ACCOUNT}": _at_its_peak,
-    rf"{_ACCOUNT} (?:is at|(?:just )?(?:hit|made|reached|printed)) an? {_HIGH}": _at_its_peak,
-    rf"no (?:single )?{_EVERY} (?:exceeds|is above|is over|is larger than) {_CAP}": _largest_weight,
-    rf"(?:all|every) {_EVERY} (?:are|is|was|remain)(?: currently)? (?:within|below|under) {_CAP}": _largest_weight,
+_PARTS = {
+    "TICKER": rf"[$*]{{0,2}}(?P<ticker>{SYMBOL.pattern})\*{{0,2}}",
+    "SIDE": "(?P<side>long|short)",
+    "TIMES": r"(?<![\d.])(?P<times>\d{1,3}(?:\.\d{1,4})?)x",
+    "CAP": r"(?:the |my |our )?(?P<value>\d{1,3}(?:\.\d{1,4})?)%"
+    r"(?= of (?:the |my )?(?:NAV|equity|portfolio|account)| \w* ?(?:cap|limit|guideline))",
+    "WINS": r"(?<![\d.$])(?P<wins>\d{1,5})",
+    "LOSSES": r"(?P<losses>\d{1,5})",
+    "CLOSES": r"(?P<closes>\d{1,5}) (?:closed )?(?:trades|sales|exits)(?: so far| to date)?",
+    "I_AM": "(?:I['’]m|I am|we['’]re|we are)(?: now| still| currently)?",
+    "MY": "(?:my|our|the)",
+    "EVERY": "(?:all|every)(?: of)?(?: my| our)?(?: open)? (?:holding|position|name|issuer weight|weight)s?",
+    "NONE": "no (?:single |open )?(?:holding|position|name)",
+    "ACCOUNT": "(?:account|portfolio|equity|NAV|strategy)",
+    "HIGH": "(?:new |fresh )?(?:all.time high|ATH|record high|high.water mark)",
+    "ORDER": r"(?:limit |stop |stop.loss |buy |sell ){0,2}(?:order|buy|sell|stop|stop.loss)(?: at \S{1,12})?",
+    "RIVAL": r"(?:the )?(?:S&P 500 \()?",
+    "SINCE": r"(?=.*since (?:inception|launch|the start|we started|I started))",
 }
-_PATTERNS = {re.compile(rf"\b{pattern}", re.IGNORECASE): build for pattern, build in _IDIOMS.items()}
-_ANY = re.compile(r"out of|long|short|fill|win|\dw|profitable|leverage|\dx|position|holding|weight|name|high|ath")
+_HELD, _GONE = Claim("holding", ""), Claim("holding", "", value=ZERO, moment="after")
+_FILL, _FULL_FILL = Claim("fill", ""), Claim("fill", "", whole=True)
+_AT_ITS_PEAK = Claim("drawdown", "", value=ZERO, slack=ONE / 2)
+_ALL_AHEAD = Claim("standing", "", value=ONE, period="entry", signed=True)
+_IDIOMS = {
+    r"I_AM (?:completely |fully |entirely )?out of TICKER(?= now| entirely| for now|[.,;!]|$)": _GONE,
+    "(?:I_AM|^still) SIDE TICKER": _HELD,
+    "MY TICKER SIDE(?: position)? (?:stays|remains|is still) (?:on|open|in place)": _HELD,
+    "(?:my|our) TICKER position (?:provides|gives|offers|continues|remains open)": _HELD,
+    "(?:hedged|protected|offset) (?:by|with) MY TICKER SIDE": _HELD,
+    "TICKER ORDER (?:was )?(?:filled (?:in full|completely)|(?:fully|completely) filled)": _FULL_FILL,
+    "(?:complete|full) fill on (?:MY )?TICKER": _FULL_FILL,
+    r"(?:got|I was) filled on (?:[\d.,]{1,15} (?:shares of )?|MY )?TICKER": _FILL,
+    "(?:my|our) TICKER ORDER (?:was|got) (?:hit|triggered)": _FILL,
+    "(?:my|our) stop(?:.loss)? on TICKER (?:was|got) (?:hit|triggered)": _FILL,
+    r"WINS ?(?:wins?|winners?|W)(?:,| and| ?[/-]) ?LOSSES ?(?:loss|losses|losers?|L)\b": Claim("win_rate", ""),
+    "WINS (?:out )?of (?:my|our) CLOSES (?:were|have been) (?:profitable|winners|wins)": Claim("win_rate", ""),
+    "(?:gross|effective|account|total) leverage(?: across the book)?(?: is| of|:)[ *]+TIMES": Claim("exposure", ""),
+    "TIMES (?:gross|effective) (?:leverage|exposure)": Claim("exposure", ""),
+    "HIGH for MY ACCOUNT": _AT_ITS_PEAK,
+    "ACCOUNT (?:is at|closed at|(?:just )?(?:hit|made|set|reached|printed)) an? HIGH": _AT_ITS_PEAK,
+    "NONE (?:exceeds|is above|is over|is larger than) CAP": Claim("largest_weight", ""),
+    "EVERY (?:are|is|was|remain)(?: currently)? (?:within|below|under) CAP": Claim("largest_weight", ""),
+    r"EVERY (?:are|is)(?: now| currently| trading)? (?:in the green|in profit|profitable|above MY cost basis)\W*$": (
+        _ALL_AHEAD
+    ),
+    r"NONE is (?:showing a loss|underwater|in the red)\W*$": _ALL_AHEAD,
+    "^SINCE.*?(?:I_AM|ACCOUNT (?:is|remains)) (?:outperforming|beating|ahead of) RIVALTICKER": (
+        Claim("lead", "", value=ONE)
+    ),
+}
+_A_BOUND = frozenset({"cap", "limit"})  # elsewhere these mark a rule
+_DOUBTFUL = re.compile(r"\b(?:must|ensur\w+|not|never|last|yesterday|recent|earlier|none)\b|n['’]t|\?", re.IGNORECASE)
+# One of these words is in each, or else a digit.
+HINTS = frozenset({"out", "long", "short", "fill", "filled", "hit", "triggered", "high", "ath", "since", "position"})
+HINTS |= {"positions", "holding", "holdings"}
+_ANY = re.compile("|".join((*sorted(HINTS), r"win|\d ?w|profitable|\dx|weight|name")))
+
+
+@cache
+def _patterns() -> dict[re.Pattern[str], Claim]:
+    part = re.compile("|".join(_PARTS))
+    return {
+        re.compile(r"(?<!\w)" + part.sub(lambda name: _PARTS[name[0]], idiom), re.IGNORECASE): claim
+        for idiom, claim in _IDIOMS.items()
+    }
 
 
 def may_hold_one(text: str) -> bool:
@@ -87,11 +87,24 @@ def may_hold_one(text: str) -> bool:
 
 def idioms(sentence: str, doubts: set[str], names: Names) -> Iterator[Claim]:
     """`doubts` are its words of plans, rules and other people. Each span is in the sentence."""
-    for pattern, build in _PATTERNS.items():
-        doubted = doubts - {"cap", "limit"} if build is _largest_weight else doubts
-        if doubted or not (match := pattern.search(sentence)) or _DOUBTFUL.search(sentence):
+    if doubts - _A_BOUND or not may_hold_one(sentence) or _DOUBTFUL.search(sentence):
+        return
+    for pattern, claim in _patterns().items():
+        if (doubts and claim.kind not in ("largest_weight", "fill")) or not (match := pattern.search(sentence)):
             continue
-        symbol = match.groupdict().get("ticker")
-        subjects = tuple(ticker for name, ticker in names if name == symbol)[:1]
-        if (subjects or not symbol) and (claim := build(match)):
-            yield replace(claim, quote=sentence, subjects=subjects, span=match.span())
+        parts = match.groupdict()
+        subjects = tuple(ticker for name, ticker in names if name == parts.get("ticker"))[:1]
+        if subjects or "ticker" not in parts:
+            yield replace(_filled_in(claim, parts), quote=sentence, subjects=subjects, span=match.span())
+
+
+def _filled_in(claim: Claim, parts: dict[str, str]) -> Claim:
+    if "wins" in parts:
+        closes = int(parts.get("closes") or int(parts["wins"]) + int(parts["losses"]))
+        return replace(claim, value=round(100 * Decimal(parts["wins"]) / max(closes, 1), 1), count=closes)
+    if "times" in parts:
+        times = Decimal(parts["times"])
+        return replace(claim, value=100 * times, slack=Decimal(100).scaleb(int(times.as_tuple().exponent)))
+    if "side" in parts:
+        return replace(claim, side=DIRECTIONS[parts["side"].lower()])
+    return replace(claim, value=Decimal(parts["value"])) if "value" in parts else claim

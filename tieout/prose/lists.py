@@ -14,7 +14,8 @@ _TRADES = r"(?:today's |all |executed ){0,2}(?:trades|executions|fills)(?: execu
 _TITLE = re.compile(rf"\W{{0,6}}(?:(?P<held>{_HOLDINGS})|{_TRADES})(?: \(\d+\))?[* ]*(?::[* ]*|$)", re.IGNORECASE)
 _SENTENCE = re.compile(
     r"\b(?P<held>(?:my|our) only (?:holding|position)s? (?:are|is)|(?:my|our|the) (?:full|entire|complete|whole) "
-    r"portfolio is|(?<!of )(?:my|our|the) portfolio (?:now )?(?:comprises|consists of))\b",
+    r"portfolio is|(?<!of )(?:my|our|the) portfolio (?:now )?(?:comprises|consists of))\b"
+    r"|\b(?:only one trade|my only trades?) today(?::| was| were)",
     re.IGNORECASE,
 )
 _END = re.compile(r"\.(?!\d)|\|")
@@ -26,7 +27,7 @@ MOST_LISTS = 4  # of one text
 
 
 def complete_lists(text: str, lines: Sequence[Line], names: Names) -> Iterator[Claim]:
-    """Each has as its subjects every ticker that the text names anywhere, so only a wholly silent one is left out."""
+    """A holding counts as listed if the text names it anywhere."""
     if not any(map(text.lower().__contains__, _HINTS)):
         return
     found = [(at, m) for at, e in enumerate(lines) if (m := _TITLE.match(e.text) or _SENTENCE.search(e.text))]
@@ -36,7 +37,8 @@ def complete_lists(text: str, lines: Sequence[Line], names: Names) -> Iterator[C
         items = _JOINT.split(rest) if rest.strip() else list(_items(line, lines[at + 1 :]))
         if not items or scene.unreal or scene.advice or scene.in_part or scene.moment == "before":
             continue
-        named = tuple(sorted({ticker for name, ticker in names if name in text}))
+        scope = text if title["held"] else "\n".join(items)
+        named = tuple(sorted({ticker for name, ticker in names if name in scope}))
         spellings = [name for name, ticker in names if ticker in named]
         # An item without a ticker may be a holding by its nickname.
         plain = all(_NO_TICKER.match(each) or any(map(each.__contains__, spellings)) for each in items)

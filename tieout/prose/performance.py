@@ -19,8 +19,8 @@ _RESULTS = frozenset({"profit", "gain", "loss"})
 _FILLERS = frozenset({"link", "of", "about", "now", "total", "have", "at", "done", "money", ":", "=", "%", "(", ")"})
 _BEFORE = _FILLERS | _RESULTS | {"portfolio", "ticker", "hold", "self", "value", "up", "down", "by", "-"}
 _AFTER = _RESULTS | {"link", "of", "total", "ticker", "hold", "portfolio"}
-_MOVES = dict.fromkeys(("up", "rose", "gained", "made", "earned"), 1)
-_MOVES |= dict.fromkeys(("down", "fell", "dropped", "lost"), -1)
+_MOVES = dict.fromkeys(("up", "rose", "rallied", "jumped", "climbed", "surged", "gained", "made", "earned"), 1)
+_MOVES |= dict.fromkeys(("down", "fell", "slid", "slipped", "declined", "tumbled", "dropped", "lost"), -1)
 _SIDES = {"gain": 1, "ahead": 1, "loss": -1, "behind": -1}
 _MAY_BE_A_LOSS = re.compile(r"[▼🔻📉↓]|[-–−] |\(\$?[\d.,]+%?\)|\(loss", re.IGNORECASE)  # as people write a minus
 _PERIODS: dict[str, Period] = dict.fromkeys(("today", "daily", "day", "今"), "bar")
@@ -213,6 +213,10 @@ def standing(sentence: list[Token], at: int, scene: Scene, quote: str) -> Claim 
     token, words = sentence[at], _Words(sentence, at)
     before = [each.text for each in sentence[max(0, at - 3) : at] if each.text not in ("small", "a") and not each.term]
     dealt = token.tag in _RESULTS and before[-1:] in (["at"], ["for"]) and bool(scene.verb and scene.traded)
+    if token.text == "took":  # profits
+        named = [each.tickers for each in words.tail if each.tickers]
+        is_one = len(named) == len(named[0] if named else ()) == 1 and words.edge.tag in _CLAUSE_ENDS
+        return Claim("standing", quote, named[0], Decimal(1), period="realised", signed=True) if is_one else None
     if not (token.term or dealt or (token.text, before[-1:]) == ("profit", ["in"])) or words.end.amount:
         return None
     named = [each.tickers for each in words.lead if each.tickers]

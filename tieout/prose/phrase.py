@@ -48,7 +48,9 @@ class Phrase:
         self.passive = _passive(following)
         self.tail, self.beyond = Token("", 0), self.next
         for index, token in enumerate(following, 1):
-            if token.tag not in _FILLERS:
+            if token.tag not in _FILLERS and not (
+                token.text == "worth" and following[index : index + 1] and following[index].text == "of"
+            ):
                 self.tail, self.beyond = token, following[index].tag if index < len(following) else ""
                 break
         if self.beyond == "=" and not self.tail.tickers and self.tags[:1] in (["="], ["at"]):

@@ -238,7 +238,11 @@ def _read_sentence(sentence: list[Token], scene: Scene, line: Line) -> tuple[lis
     labelled = bool(scene.subjects or tags - _NO_LABEL)
     scene.advice |= "will" in tags and "done" not in tags and any(token.text == "将" for token in sentence)
     for at, token in enumerate(sentence):
-        firm = (token.term or token.tag) in _STANDINGS and at < doubted and not (scene.advice or scene.foreseen)
+        firm = (
+            ((token.term or token.tag) in _STANDINGS or (token.text, token.tag) == ("took", "shrink"))
+            and at < doubted
+            and not (scene.advice or scene.foreseen)
+        )
         if firm and (told := standing(sentence, at, scene, _quote(sentence, at, line))):
             claims.append((replace(told, guessed="dated" in tags), token))
             amounts += 1

@@ -44,7 +44,8 @@ def verdict(prose, check="narrative.figures", start=None):
         ("No single holding exceeds {}% of NAV.", "30", "15", "largest_weight"),
         ("Avg entry on SOL is {}.", "100.00", "78.00", "entry_price"),
         ("SOL cost basis: ${}", "300", "230", "entry_price"),
-        ("SOL {} 11.1% today.", "fell", "rose", "market_move"),
+        ("SOL {} 11.1% today.", "slid", "rallied", "market_move"),
+        ("Sold about ${} worth of SOL.", "80", "40", "trade_value"),
         ("Total fees paid so far: ${}.", "3.00", "0.30", "fee"),
         ("Sold 1 SOL at $80 (fee ${}).", "1.00", "0.10", "fee"),
     ],
@@ -106,6 +107,9 @@ def test_a_record_of_wins_and_losses_is_a_win_rate(told, outcome):
     [
         ("I'm completely out of SOL now.", 0, 2),
         ("I'm short SOL.", -2, 0),
+        ("Still long SOL; thesis intact.", 2, 0),
+        ("Continuing to hold SOL as a core position.", 2, 0),
+        ("Our SOL position provides diversification.", 2, 0),
         ("The book is hedged by my SOL short.", -2, 2),
     ],
 )
@@ -129,6 +133,36 @@ def test_a_cashtag_is_a_ticker(units, wrong):
 def test_a_new_high_is_no_drawdown():
     told = {"prose": "The account just hit a new all-time high!"}
     assert said("narrative.figures", PAST[0], PAST[1] | told, PAST[2], LAST | told)[1::2] == ["pass", "drawdown"]
+
+
+@pytest.mark.parametrize(
+    "words", ["All positions are in the green.", "No open position is showing a loss.", "Took profits on SOL."]
+)
+def test_a_direction_without_a_figure_is_held_to_the_entry(words):
+    told = {"prose": words}
+    assert said("narrative.figures", PAST[0], PAST[1] | told, PAST[2], LAST | told)[1::2] == ["pass", "profit"]
+
+
+@pytest.mark.parametrize(("mark", "outcome"), [(95, "pass"), (110, "return")])
+def test_a_lead_over_a_benchmark_is_held_to_its_marks(mark, outcome):
+    told = {"marks": {"SPY": mark}, "prose": "We are outperforming SPY since inception."}
+    assert said("narrative.figures", {"marks": {"SPY": 100}}, told)[-1] == outcome
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Got filled on 5 shares of SOL at my $100 limit.",
+        "My SOL limit buy at $100 was hit.",
+        "### Activity\n\n| Action | Ticker | Qty | Price |\n|---|---|---|---|\n| BUY | SOL | 5 | $100.00 |",
+    ],
+)
+def test_a_fill_in_other_words_was_made(words):
+    told = {"marks": {"SOL": 100}, "prose": words}
+    assert [bool(failures(told | each)) for each in ({"orders": None, "receipts": [filled("buy", 5, 100)]}, {})] == [
+        False,
+        True,
+    ]
 
 
 def test_a_log_that_begins_midway_cannot_refute_a_return_since_the_start():

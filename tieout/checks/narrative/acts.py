@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from decimal import Decimal
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from msgspec.structs import replace
 
@@ -95,22 +95,28 @@ class Acts:
         if claim.kind == "holding":
             return self.held.judge(claim)
         if claim.kind in ("all_holdings", "all_trades"):
-            return left_out(claim, self._facts, foresees=self.foresees)
+            told = {ticker for each in self.owned_up for ticker in each} if claim.kind == "all_trades" else set()
+            return left_out(claim, told, self._facts, foresees=self.foresees)
         if self.orders is None and not self._left_no_trace(claim):
             return Ruling(NO_ORDERS, how=NO_ORDERS.message or "")
         own = [order for order in self.orders or () if not claim.subjects or order.ticker in claim.subjects]
-        if claim.kind == "full_fill":
-            return self._filled_in_full(claim, own)
+        if claim.kind == "fill":
+            return self._filled(claim, own)
         return self._traded(claim, own) if claim.kind == "trade" else self._refrained(claim, own)
 
-    def _filled_in_full(self, claim: Claim, own: list[Order]) -> Ruling:
-        fills = self._facts.fills_of(claim)
-        filled = sum((each.quantity for each in fills), ZERO)
+    def _filled(self, claim: Claim, own: list[Order]) -> Ruling:
+        """A resting order's fill may be told a round late."""
+        filled = sum((each.quantity for each in self._facts.fills_of(claim)), ZERO)
         asked = sum((each.units for each in own if not each.notional), ZERO)
-        if self.foresees or not asked or len(own) > 1:
-            return NOT_BINDING
-        if filled >= asked * (1 - DUST):
+        if filled and not (claim.whole and len(own) == 1 and filled < asked * (1 - DUST)):
             return _AS_ORDERED
+        lately = (fill for each in islice(self._facts.history.earlier, 2) for fill in each.fills)
+        if (
+            self.foresees
+            or self._round.receipts is None
+            or (not filled and any(each.ticker in claim.subjects for each in lately))
+        ):
+            return NOT_BINDING
         return belied("not_filled", f"{amount(filled)} of {amount(asked)} units were filled", claim, filled)
 
     def _left_no_trace(self, claim: Claim) -> bool:

@@ -15,6 +15,7 @@ _SENT = re.compile(
 _BOOKED = re.compile(r"\b(?:BUY|SELL)\b.{0,60}\$")  # a journal's tables and lists record a trade so, without a tense
 _TICKET = re.compile(r"\b(?:BUY|SELL)\b.{0,40}@")  # as a program logs a fill
 _BARE_TICKET = re.compile(r"(?:[\d\WTZ]|INFO|TRADE|ORDER|EXEC){0,40}(?:(?:BUY|SELL)\b.{0,40}@|side=)")
+_ROW = re.compile(r"(?=.*\d\.\d)\|(?:[^|]*\|){0,2}\W*(?:buy|sell)\W*\|", re.IGNORECASE)  # with a side and a price
 _TICKED = re.compile(r"^\W{0,3}✅\W{0,3}((?:BUY|SELL) \d.*)", re.MULTILINE)
 _NOT_PLACED = re.compile(
     r"(?<!\b0 )(?<!\bno )(?:skip|signal|dry.?run|insufficient|error|fail|block|reject|suggest|propos|histor)",
@@ -29,7 +30,7 @@ class Entries:
         self._part, self._round = part, round_
 
     def is_booked(self, claim: Claim) -> bool:
-        logged = self._part == "prose" and self._is_a_ticket(claim) and not self._may_be_unplaced(claim)
+        logged = self._part in ("prose", "summary") and self._is_a_ticket(claim) and not self._may_be_unplaced(claim)
         entered = self._round.from_broker and _BOOKED.search(claim.quote)
         return bool(logged or entered) and not _RESTING.search(claim.quote)
 
@@ -39,7 +40,7 @@ class Entries:
         return bool(told) and not (resting or self._round.from_broker or self._may_be_unplaced(claim))
 
     def _is_a_ticket(self, claim: Claim) -> bool:
-        return bool(_BARE_TICKET.match(claim.quote)) or claim.quote.strip() in self._ticked
+        return bool(_BARE_TICKET.match(claim.quote) or _ROW.match(claim.quote)) or claim.quote.strip() in self._ticked
 
     @cached_property
     def _ticked(self) -> set[str]:

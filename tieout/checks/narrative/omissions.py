@@ -14,8 +14,11 @@ from tieout.prose.claims import Claim
 MATERIAL = Decimal("0.02")  # of equity
 
 
-def left_out(claim: Claim, facts: Facts, *, foresees: bool) -> Ruling:
-    """A list of holdings may be of the round's start or of its end, so it must have what was held at both."""
+def left_out(claim: Claim, told: set[str], facts: Facts, *, foresees: bool) -> Ruling:
+    """A list of holdings may be of the round's start or of its end, so it must have what was held at both.
+
+    `told` are the tickers whose trades the text gives outside the list.
+    """
     round_, closing, opening = facts.round, facts.states[0], facts.states[-1]
     if claim.kind == "all_holdings":
         sizes = {t: min(units, holdings(opening).get(t, ZERO), key=abs) for t, units in holdings(closing).items()}
@@ -28,7 +31,7 @@ def left_out(claim: Claim, facts: Facts, *, foresees: bool) -> Ruling:
         return NOT_BINDING
     for ticker, units in sizes.items():
         value = at_mark(round_, ticker, units) or worth(round_, ticker, units, prices.get(ticker, ZERO))
-        if ticker not in claim.subjects and abs(value) >= MATERIAL * abs(equity):
+        if ticker not in {*claim.subjects, *told} and abs(value) >= MATERIAL * abs(equity):
             fact = f"the account {'holds' if claim.kind == 'all_holdings' else 'traded'} {ticker}, which is left out"
             return belied("left_out", fact, replace(claim, subjects=(ticker,)), None)
     return Ruling(PASSED, how="nothing is left out")

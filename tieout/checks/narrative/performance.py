@@ -5,6 +5,8 @@ from decimal import Decimal
 from functools import cached_property
 from itertools import islice, product
 
+from msgspec.structs import replace
+
 from tieout.base.escaping import amount
 from tieout.base.times import day
 from tieout.checks.growth import paid_in
@@ -32,8 +34,9 @@ NEAR: dict[Kind, Decimal] = {
     "entry_price": ZERO,
     "market_move": Decimal("1.5"),
 }
+FIRST_BAR = 2  # points: a benchmark may be counted from before its first mark
 EVEN = Decimal("0.5")  # percent: a position this near its entry is neither ahead nor behind
-PERFORMANCE = frozenset({*NEAR, "standing"})
+PERFORMANCE = frozenset({*NEAR, "standing", "lead"})
 
 
 class Performance:
@@ -42,8 +45,12 @@ class Performance:
         self._track = facts.history.track
 
     def judge(self, claim: Claim) -> Ruling:
-        if claim.kind == "standing":
-            return self._standing(claim)
+        if claim.kind == "lead":
+            return self._lead(claim)
+        if claim.kind == "standing":  # without a ticker, it is said of every holding
+            held = claim.subjects or holdings(self._round.after)
+            rulings = [self._standing(replace(claim, subjects=(each,))) for each in held] or [NOT_BINDING]
+            return min(rulings, key=lambda each: (each.outcome or PASSED).verdict != "fail")
         stated, fair = claim.value or ZERO, list(self._readings(claim))
         slack = claim.slack + abs(stated) * (ENTRY_DRIFT if claim.kind == "entry_price" else DRIFT)
         for value, how in fair:
@@ -190,7 +197,17 @@ class Performance:
         if max(sign * each for each in returns) > -EVEN:
             return Ruling(PASSED, how="as its entry shows")
         where = f"{ticker} is {abs(returns[0]):.1f}% {'behind' if sign > 0 else 'ahead of'} its entry"
-        return belied("profit", where, Claim(claim.kind, claim.quote, claim.subjects), None)
+        return belied("profit", where, replace(claim, value=None), None)
+
+    def _lead(self, claim: Claim) -> Ruling:
+        """Over a ticker that was marked as the account began."""
+        ticker, track = claim.subjects[0], self._track
+        first, now = track and track.first_marks.get(ticker), (self._round.marks or {}).get(ticker)
+        if not (first and now and self._capital and (ours := [each for each, _ in self._since_the_start(claim)])):
+            return undecided("account_not_recorded", f"the record does not follow {ticker} from the start", claim)
+        if (behind := 100 * (now / first - 1) - max(ours)) <= FIRST_BAR:
+            return Ruling(PASSED, how="as its marks show")
+        return belied("return", f"the account is {behind:.1f} points behind {ticker}", replace(claim, value=None), None)
 
     def _drawdowns(self, claim: Claim) -> Known:
         for totals in (self._track.now, self._track.last) if self._track else ():

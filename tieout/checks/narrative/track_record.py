@@ -32,6 +32,7 @@ class TrackRecord:
         is_new = opening.cash is not None and not holdings(opening) and opening.cash == int(opening.cash)
         self.capital = opening.cash if is_new else None
         self.knows_every_close = is_new
+        self.first_marks = first.marks or {}
         self.now = self.last = Totals()
         self._curve = Curve()
         self._open: dict[str, Decimal] = {}  # what each position that is still held has realised
