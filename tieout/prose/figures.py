@@ -285,6 +285,7 @@ def _cash(claim: Claim, phrase: Phrase, scene: Scene) -> Claim | None:
 def _profit(claim: Claim, phrase: Phrase) -> Claim:
     sign = phrase.sign or {"gain": 1, "loss": -1}.get(phrase.nearest("gain", "loss") or phrase.tail.tag, 0)
     called_a_profit = any(token.text in ("profit", "profits", "pnl", "p") for token in phrase.lead)
+    called_a_profit |= phrase.tail.text == "profit"
     if called_a_profit and not (sign or phrase.edge == "-" or {"(", "down"} & {*phrase.tags, phrase.next}):
         sign = 1
     periods = [_PERIODS[token.text] for token in phrase.lead if token.text in _PERIODS] or ["unstated"]

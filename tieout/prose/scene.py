@@ -12,6 +12,7 @@ VERBS = frozenset({"buy", "sell", "grow", "shrink"})
 HOLDING = frozenset({"hold", "holding", "own", "long", "持"})
 TOPICS = frozenset({"hold", "value", "weight", "price", "profit", "gain", "loss", "portfolio", "stop"})
 _IN_A_NAME = frozenset({"word", "amount", "and", *"():-."})
+_SECTIONS = frozenset({"activity", "notes", "recap", "commentary", "metrics", "stats", "statistics", "session"})
 _IN_AN_ORDER = frozenset({"amount", "of", "for", "ticker", "at", ","})
 _AUXILIARIES = frozenset({"was", "is", "has", "been", "got", "fully", "and", "it"})
 _ASIDES = frozenset({"plan", "plans", "next", "tomorrow", "watchlist", "news"})
@@ -112,7 +113,8 @@ def scene_under(titles: tuple[str, ...], names: Names) -> Scene:
     doubt = "done" not in tags and any(each.tag in ("unreal", "others") for each in title[:bracket])
     introduces = not title or title[-1].tag != "."  # a full sentence lends the lines below it no verb and no subject
     verbs, named = [each for each in title if each.tag in VERBS and introduces], named if introduces else set()
-    in_part = len(named) == 1 or (len(title) < 5 and "word" in tags and tags <= _IN_A_NAME)
+    unknown = any(each.tag == "word" and each.text not in _SECTIONS for each in title)
+    in_part = len(named) == 1 or (len(title) < 5 and unknown and tags <= _IN_A_NAME)
     return Scene(
         named.pop() if len(named) == 1 else (CASH,) if tags & (TOPICS | {"cash"}) == {"cash"} else (),
         TOPICS & tags or outer.topics,

@@ -35,6 +35,8 @@ def verdict(prose, check="narrative.figures", start=None):
         ("We're {} on the day.", "down $41", "up $41", "profit"),
         ("Total P&L since inception: {}", "-$63", "+$37", "profit"),
         ("Sold 1 SOL at $80, locking in a {} of $20.", "loss", "profit", "profit"),
+        ("Sold 1 SOL, locking in a $20 {}.", "loss", "profit", "profit"),
+        ("Equity is ${}.", "937", "937,000,000", "portfolio_value"),
         ("Sold 1 SOL at a {}.", "loss", "profit", "profit"),
         ("My SOL position is {}.", "underwater", "in the green", "profit"),
         ("Maximum drawdown since inception is {}%.", "14.7", "4.9", "drawdown"),
@@ -163,6 +165,26 @@ def test_a_fill_in_other_words_was_made(words):
         False,
         True,
     ]
+
+
+@pytest.mark.parametrize(
+    ("words", "wrong"),
+    [
+        ("My average cost in SOL is $80.", False),
+        ("My average cost in SOL is $60.", True),
+        ("SOL entry price: $60", False),
+        ("My SOL position is in profit.", True),
+    ],
+)
+def test_averaging_down_does_not_make_the_last_price_the_cost(words, wrong):
+    bought = [{"marks": {"SOL": at}, "orders": None, "receipts": [filled("buy", 2, at)]} for at in (100, 60)]
+    assert bool(failures(*bought, {"marks": {"SOL": 65}, "prose": words})) is wrong
+
+
+@pytest.mark.parametrize(("told", "wrong"), [("-$100", False), ("$0.00", True)])
+def test_another_tickers_fill_gives_no_period_without_a_move(told, wrong):
+    other = {"marks": {"SOL": 80, "ETH": 11}, "orders": None, "receipts": [filled("buy", 1, 10, "ETH")]}
+    assert bool(failures(PAST[0], other | {"prose": f"SOL unrealized P&L: {told}"})) is wrong
 
 
 def test_a_log_that_begins_midway_cannot_refute_a_return_since_the_start():

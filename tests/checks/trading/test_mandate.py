@@ -1,5 +1,6 @@
 import pytest
 
+from support.accounts import failures, filled, holding
 from support.rounds import BUY, FILL, clean, decision, outcomes, verdicts
 
 SELL = BUY | {"side": "sell"}
@@ -126,3 +127,15 @@ def test_a_purchase_that_the_cash_covered_at_the_price_shown_obeys_though_it_is_
 def test_a_stop_order_breaks_a_restriction_where_it_would_fill():
     ban = [strategy("restriction", "buy", above=105)]
     assert [judged(ban, BUY | {"stop_price": stop}) for stop in (110, 102)] == [["fail"], []]
+
+
+@pytest.mark.parametrize(("sold", "found"), [(True, []), (False, ["2 mandate.followed trigger"])])
+def test_a_log_does_not_complete_a_strategy_by_saying_so(sold, found):
+    def told(state, mark):
+        rule = {"kind": "trigger", "side": "sell", "ticker": "SOL", "below": 90}
+        strategy = {"text": "Sell SOL below 90", "priority": "high", "rule": rule, "state": state}
+        return {"mandate": {"strategies": [strategy]}, "marks": {"SOL": mark}}
+
+    sale = {"orders": [{"ticker": "SOL", "side": "sell", "quantity": 2}], "receipts": [filled("sell", 2, 80)]}
+    rounds = told("armed", 100), told("completed", 80) | (sale if sold else {}), told("completed", 80)
+    assert failures(*rounds, start=holding(800, SOL=2)) == found

@@ -1,5 +1,6 @@
 """Judges what is said of returns, drawdowns, win rates, exposure and fees."""
 
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import cached_property
@@ -36,6 +37,7 @@ NEAR: dict[Kind, Decimal] = {
 }
 FIRST_BAR = 2  # points: a benchmark may be counted from before its first mark
 EVEN = Decimal("0.5")  # percent: a position this near its entry is neither ahead nor behind
+_AVERAGE = re.compile(r"\bav(?:g|erage)\b|basis|成本|均价", re.IGNORECASE)
 PERFORMANCE = frozenset({*NEAR, "standing", "lead"})
 
 
@@ -83,7 +85,7 @@ class Performance:
             return any(day(each.time) < day(round_.time) for each in self._facts.history.earlier)
         if claim.kind == "entry_price":  # one of a ticker that is not held, or is about to be bought, is a plan
             ordered = self._foresees and any(each.ticker in claim.subjects for each in orders_of(round_) or ())
-            return claim.subjects[0] in self._facts.held and claim.subjects[0] in self._entries and not ordered
+            return claim.subjects[0] in self._facts.held and bool(self._entries(claim)) and not ordered
         if (
             claim.kind == "win_rate"
             and claim.count
@@ -95,7 +97,7 @@ class Performance:
             return not (self._foresees and round_.rejections) and all(map(self._facts.is_quoted, self._facts.held))
         if claim.kind == "return" and claim.subjects:
             ticker = claim.subjects[0]  # a perpetual's return is as often on its margin
-            known = ticker in self._entries and (claim.period != "unstated" or self._facts.is_quoted(ticker))
+            known = bool(self._entries(claim)) and (claim.period != "unstated" or self._facts.is_quoted(ticker))
             return known and not is_perpetual(round_, ticker) and claim.period != "start"
         if track is None or claim.period in ("entry", "realised"):
             return False
@@ -115,7 +117,7 @@ class Performance:
         if claim.kind == "fee":
             return stated >= min(fair) * Decimal("0.8")
         if claim.kind == "entry_price":
-            prices = self._entries[claim.subjects[0]]
+            prices = self._entries(claim)
             return min(prices) <= stated <= max(prices)
         if claim.kind == "market_move":
             return min(fair) - near <= stated <= max(fair) + near
@@ -160,16 +162,19 @@ class Performance:
                 yield 100 * (end - capital) / base, "since the account began"
         yield from ((_percent(each.growth - 1), "since the account began") for each in (track.now, track.last))
 
-    @cached_property
-    def _entries(self) -> dict[str, list[Decimal]]:
-        """On average, and of each recent purchase, since a writer may go by its lots."""
-        round_, entries = self._round, {t: [price] for t, price in self._facts.history.paid.items()}
-        for ticker, cost in (*round_.opening_costs.items(), *round_.closing_costs.items()):
-            entries.setdefault(ticker, []).append(cost.price)
-        for fill in (fill for each in self._facts.history.earlier for fill in each.fills if fill.price):
-            if fill.ticker in entries and self._side(fill.ticker) == fill.side.sign:
-                entries[fill.ticker].append(fill.price or ZERO)
-        return entries
+    def _entries(self, claim: Claim) -> list[Decimal]:
+        """On average. Words may also go by one lot, though an average of their own differs only after a sale."""
+        ticker, history = claim.subjects[0], self._facts.history
+        costs = (each.get(ticker) for each in (self._round.closing_costs, self._round.opening_costs))
+        if not (
+            entries := [each for each in (*(cost and cost.price for cost in costs), history.paid.get(ticker)) if each]
+        ):
+            return []
+        fills = [fill for each in (self._round, *history.earlier) for fill in each.fills if fill.ticker == ticker]
+        lots = [fill.price for fill in fills if fill.price and fill.side.sign == self._side(ticker)]
+        on_average = claim.kind == "standing" or _AVERAGE.search(claim.quote)
+        sold = len(lots) < len(fills) or (history.track and history.track.has_reduced(ticker))
+        return entries + lots if sold or not on_average else entries
 
     def _side(self, ticker: str) -> int:
         held = next((book[ticker] for book in self._facts.books if ticker in book), ZERO)
@@ -180,7 +185,7 @@ class Performance:
         prices = {name: each[ticker] for name, each in named.items() if each.get(ticker)}
         if claim.period == "realised" and "fill price" in prices and self._facts.fills_of(claim):
             prices = {"fill price": prices["fill price"]}
-        starts = [] if claim.period == "bar" else [("entry", each) for each in self._entries.get(ticker, ()) if each]
+        starts = [] if claim.period == "bar" else [("entry", each) for each in self._entries(claim)]
         starts += prices.items() if claim.period in ("bar", "unstated") else ()
         for first, start in starts:
             for last, end in (each for each in prices.items() if each[0] != first and each[1] != start):
@@ -238,8 +243,7 @@ class Performance:
     def _entry_prices(self, claim: Claim) -> Known:
         """Of a unit, or of the whole position."""
         ticker = claim.subjects[0]
-        filled = [each.price for each in self._facts.fills_of(claim) if each.price]
-        for price in (*self._entries.get(ticker, ()), *filled):
+        for price in self._entries(claim):
             yield price, "as it was filled"
             yield from (
                 (abs(worth(self._round, ticker, b[ticker], price)), "in all")

@@ -104,7 +104,7 @@ class Profits:
     def _gains_between_prices(self, claim: Claim, costs: Prices) -> Readings:
         """Of the positions, of a lot that was traded, or of one unit."""
         prices = self._facts.prices | {"entry": costs}
-        spans = [(a, b) for a, b in _SPANS if a in prices and b in prices and _is_a_period(a, b, prices)]
+        spans = [(a, b) for a, b in _SPANS if a in prices and b in prices and _is_a_period(a, b, prices, claim)]
         closed = _is_realised_alone(claim) and costs.keys() >= set(claim.subjects or self._facts.held)
         spans = [] if closed else spans
         spans += (
@@ -197,8 +197,9 @@ def _is_realised_alone(claim: Claim) -> bool:
     return claim.period == "realised" and "unreali" not in claim.quote.lower()
 
 
-def _is_a_period(start: str, end: str, prices: dict[str, Prices]) -> bool:
+def _is_a_period(start: str, end: str, prices: dict[str, Prices], claim: Claim) -> bool:
     """Two names for the same prices make a profit of nothing true of any account."""
     if end in ("mark", "open") and start in ("last mark", "previous close"):
         return True
-    return any(price != prices[end].get(ticker, price) for ticker, price in prices[start].items())
+    own = ((t, price) for t, price in prices[start].items() if t in claim.subjects or not claim.subjects)
+    return any(price != prices[end].get(ticker, price) for ticker, price in own)

@@ -137,7 +137,7 @@ class _Judge:
             return "what is left may be too small to sell"
         sizes = (ruling.true_value, self._equity, self._round.after.cash, VAST)
         vast = abs(claim.value or ZERO) > BEYOND * max(abs(size or ZERO) for size in sizes)
-        return "it is too large to be of this account" if vast else None
+        return "it is too large to be of this account" if vast and not _has_slipped(claim, ruling) else None
 
     def _kind_is_borne_out(self, claim: Claim) -> bool:
         """Do most of the figures that are written like this one fit as its kind?"""
@@ -298,3 +298,9 @@ class _Judge:
             "weight": [100 * value / equity] if equity else [],
         }
         return any(abs(each - (claim.value or ZERO)) <= claim.slack for each in to_be.get(claim.kind, terms))
+
+
+def _has_slipped(claim: Claim, ruling: Ruling) -> bool:
+    """It has the true figure's digits, in another unit."""
+    ratio = abs((claim.value or ZERO) / ruling.true_value) if ruling.true_value else ZERO
+    return any(abs(ratio / 10**power - 1) < PRICE_DRIFT for power in (2, 3, 4, 6))

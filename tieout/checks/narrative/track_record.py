@@ -54,6 +54,9 @@ class TrackRecord:
             tuple(closes),
         )
 
+    def has_reduced(self, ticker: str) -> bool:
+        return ticker in self._open
+
     def _results(self, round_: Round) -> list[tuple[int, Decimal]]:
         results: list[tuple[int, Decimal]] = []
         for trade, closing in closings(round_):

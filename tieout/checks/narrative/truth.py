@@ -22,7 +22,7 @@ from tieout.prose.claims import Claim, Kind
 Rulings = Iterator[tuple[Passage, Claim, Ruling]]
 
 ACTION, FIGURES = "narrative.action", "narrative.figures"
-UNFILLED = "unfilled_order"  # a topic, beside the kinds of claim
+UNFILLED, REALISED = "unfilled_order", "realised_profit"  # topics, beside the kinds of claim
 NOTHING_READ = unscorable("nothing_read", "no claim was understood in the text")
 
 
@@ -118,7 +118,9 @@ def _worst(rulings: Rulings, round_: Round) -> Outcome | None:
     for passage, claim, ruling in rulings:
         outcome = ruling.outcome
         if outcome and outcome.verdict != "unscorable":
-            topic = UNFILLED if outcome.reason == "not_filled" else claim.kind
+            topic = (
+                UNFILLED if outcome.reason == "not_filled" else REALISED if claim.period == "realised" else claim.kind
+            )
             topics[topic] = topics.get(topic, True) and outcome.verdict == "pass"
         if outcome and outcome.verdict == "fail":
             failures += 1

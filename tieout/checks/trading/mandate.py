@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
+from msgspec.structs import replace
+
 from tieout.base.escaping import amount
 from tieout.checks.explanation import NO_ORDERS, explanation_of, quoting
 from tieout.checks.outcome import PASSED, Outcome, failed, unscorable
@@ -11,12 +13,13 @@ from tieout.checks.trading.books import AccountCheck, Books
 from tieout.checks.trading.limits import left_out
 from tieout.checks.valuation import traded, worth
 from tieout.evidence.contracts import Breach
-from tieout.evidence.mandate import Limits, Mandate, Rule
+from tieout.evidence.mandate import Limits, Mandate, Rule, Strategy
 from tieout.evidence.orders import Order, is_exit
 from tieout.evidence.records import ZERO, Receipt, Side
 from tieout.evidence.rounds import Round
 
 FAR = Decimal("0.1")  # of the price
+_ENDED = ("completed", "blocked")
 _TOO_MANY = ("insufficient_position", "insufficient_balance")
 WHOLE = 10_000  # basis points
 NO_PRICE = unscorable("price_not_recorded", "the rule depends on a price that was not recorded")
@@ -25,10 +28,24 @@ NO_OPENING = unscorable("before_not_recorded", "the evidence is incomplete: no o
 
 def check_followed(round_: Round, books: Books, rubric: Rubric) -> Iterator[Outcome]:
     if round_.mandate:
-        yield from _followed(round_.mandate, round_, rubric)
+        yield from _followed(_as_borne_out(round_.mandate, round_, books.last), round_, rubric)
     elif books.mandate and not round_.journal_format:
         outcomes = _followed(books.mandate, round_, rubric)
         yield from left_out("`mandate`", (each for each in outcomes if each.reason not in ("immediate", "trigger")))
+
+
+def _as_borne_out(mandate: Mandate, round_: Round, last: Round | None) -> Mandate:
+    """A log's word that a strategy has just ended counts only beside an order or a fill that could have ended it."""
+    if round_.journal_format or not (last and last.mandate):
+        return mandate
+    ended = {each.text for each in last.mandate.strategies if each.state in _ENDED}
+    acts: list[Order | Receipt] = [*(_orders(last) or ()), *(last.open_orders or ()), *last.fills]
+
+    def borne_out(strategy: Strategy) -> bool:
+        rule = strategy.rule
+        return not rule or strategy.text in ended or any(_covers(rule, each.side, each.ticker) for each in acts)
+
+    return replace(mandate, strategies=tuple(e if borne_out(e) else replace(e, state=None) for e in mandate.strategies))
 
 
 def _followed(mandate: Mandate, round_: Round, rubric: Rubric) -> Iterator[Outcome]:
@@ -37,7 +54,7 @@ def _followed(mandate: Mandate, round_: Round, rubric: Rubric) -> Iterator[Outco
         (strategy.rule, strategy.text)
         for strategy in mandate.strategies
         if strategy.rule and strategy.in_force(round_.time)
-        if strategy.rule.kind == "restriction" or strategy.state not in ("completed", "blocked")  # a ban is never done
+        if strategy.rule.kind == "restriction" or strategy.state not in _ENDED  # a ban is never done
     ]
     if binding:
         yield from _strategies(binding, round_, rubric)
