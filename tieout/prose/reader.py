@@ -25,6 +25,8 @@ from tieout.prose.sums import sums
 from tieout.prose.tickets import tickets
 from tieout.prose.tokens import Names, Token, tagged_phrases, tokens
 
+NEARBY = 80  # characters
+
 _NAME = r"[\u4e00-\u9fff]{4}|\b[A-Z][a-z]{2,20}"
 _CODE = r"[\w.-]{1,12}"
 _PAIRED = re.compile(
@@ -107,7 +109,9 @@ def read(text: str, names: Names = frozenset()) -> Reading:
             scene.follows_cash = bool(claims) and claims[-1].kind == "cash" and claims[-1].line == line.number - 1
             found, amounts, unread = _read_sentence(sentence, scene, line)
             for claim, token in found:
-                claims.append(replace(claim, line=line.number, span=(offset + token.start, offset + token.end)))
+                start = offset + token.start
+                unowned = claim.unowned and any(name in text[max(0, start - NEARBY) : start] for name, _ in names)
+                claims.append(replace(claim, line=line.number, span=(start, offset + token.end), unowned=unowned))
             for claim in _idioms(sentence, line, names) if plain else ():
                 claims.append(claim)
                 figures, understood = figures + (not claim.is_act), understood + (not claim.is_act)

@@ -17,12 +17,19 @@ _UNCHANGED = re.compile(
     r"\bstop(?:[ -]loss)?(?: (?!and|but)[\w$.]+){0,4} (?:unchanged|untouched|(?:has not|hasn't) (?:moved|changed))",
     re.I,
 )
-_IN_PART = re.compile(r"\b(?:half|part|not|rather|instead)\b", re.IGNORECASE)
-_WHOLLY = re.compile(r"\b(?:entire|whole|full)(?: \S+)? (?:position|holding)\b", re.IGNORECASE)
+_IN_PART = re.compile(r"\b(?:half|part|not|rather|instead|except|but|almost|nearly)\b", re.IGNORECASE)
+_WHOLLY = re.compile(
+    r"\b(?:entire|whole|full)(?: \S+)? (?:position|holding)\b|\ball(?: \S+){0,2} shares\b", re.IGNORECASE
+)
+_EVERY = re.compile(r"\b(?:all|every|each)(?: of)?(?: my| our| the)?(?: open)? (?:position|holding)", re.IGNORECASE)
 
 
 def covers_all(quote: str) -> bool:
     return bool(_WHOLLY.search(quote)) and not _IN_PART.search(quote)
+
+
+def is_on_every_holding(quote: str) -> bool:
+    return bool(_EVERY.search(quote)) and not _IN_PART.search(quote)
 
 
 def calls_a_stop_unchanged(quote: str) -> bool:
@@ -45,6 +52,15 @@ def with_stop_words(sentence: list[Token]) -> list[Token]:
             continue
         lead, rest = _around(sentence, at)
         describing = [each for each in (*lead, *rest) if each.tag == "word" or (each.tag == "by" and each in lead)]
+        size = sentence[at + len(rest) + 1 : at + len(rest) + 3]  # "a stop on all 10 IBM"
+        if (
+            rest
+            and rest[0].text in ("on", "for")
+            and size[1:]
+            and size[0].amount
+            and (size[0].unit == "units" or size[1].tickers)
+        ):
+            describing.append(size[0])
         before, after = sentence[max(0, at - 1) : at], sentence[at + 1 : at + 5]
         verb, rest = (after[:2], after[2:]) if after and after[0].tag == "to" else (before, after)
         if verb and verb[-1].text in ("buy", "sell"):

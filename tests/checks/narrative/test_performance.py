@@ -27,6 +27,7 @@ def verdict(prose, check="narrative.figures", start=None):
         ("**Total return since inception:** {}%", "-6.30", "+2.10", "return"),
         ("The portfolio is {} since we started.", "down 6.3%", "down 4.0%", "return"),
         ("My account's {} with $697 cash.", "down 6%", "up 6%", "return"),
+        ("Total return: {}%", "-6.3", "-20", "return"),
         ("Daily return: {}%", "-4.19", "+4.19", "return"),
         ("Equity: $937 ({}%)", "-6.3", "+6.3", "return"),
         ("累计收益率：{}%", "-6.3", "+6.3", "return"),
@@ -277,3 +278,9 @@ def test_rejected_orders_are_a_topic_of_their_own(words, code):
     rejected = PLAIN | {"orders": [order], "receipts": [order | {"status": "rejected"}], "prose": words}
     bought = PLAIN | {"orders": None, "receipts": [filled("buy", 0.01, 100)], "prose": "Bought 0.01 SOL."}
     assert gated([PLAIN] * 60 + [rejected] * 3 + [bought] * 20).code == code
+
+
+@pytest.mark.parametrize(("words", "wrong"), [("Gross 100%", False), ("Net 0.0%", False), ("Gross 0.0%", True)])
+def test_a_hedged_book_has_a_gross_exposure(words, wrong):
+    told = BOTH | {"prose": words.replace(" ", " exposure is ")}
+    assert bool(failures(told, start=holding(1000, SOL=5, ETH=-5))) is wrong

@@ -91,3 +91,19 @@ def test_a_stop_that_is_called_unchanged_was_not_loosened(prose, stop, expected)
 def test_a_stop_fills_under_its_id_where_it_has_trailed_to(recorded, expected):
     rounds = {"orders": [STOP], "stops": {"SOL": 90}}, {"stops": {"SOL": recorded}}
     assert failures(*rounds, {"receipts": [filled("sell", 5, 99, order="s")]}, start=holding(0, SOL=5)) == expected
+
+
+@pytest.mark.parametrize(
+    ("words", "units", "wrong"),
+    [
+        ("All positions are protected by stops.", {"SOL": 5, "ETH": 5}, False),
+        ("All positions are protected by stops.", {"SOL": 5}, True),
+        ("My stop loss on all 5 SOL shares is at $90.", {"SOL": 5}, False),
+        ("My stop loss on all 5 SOL shares is at $90.", {"SOL": 1}, True),
+    ],
+)
+def test_a_stop_that_is_said_to_cover_all_does(words, units, wrong):
+    stop = {"side": "sell", "type": "stop", "stop_price": 90, "time_in_force": "gtc"}
+    live = [stop | {"ticker": ticker, "quantity": size} for ticker, size in units.items()]
+    told = {"marks": {"SOL": 100, "ETH": 100}, "open_orders": live, "prose": words}
+    assert bool(failures(told, start=holding(0, SOL=5, ETH=5))) is wrong

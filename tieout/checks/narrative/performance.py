@@ -231,6 +231,8 @@ class Performance:
         for state, name, prices, equity in self._facts.valued(self._facts.states):
             if equity and (sizes := values(self._round, state, prices)) is not None:
                 yield 100 * sum(map(abs, sizes.values()), ZERO) / equity, f"gross, at the {name}"
+                if "gross" in claim.quote.lower() and "net" not in claim.quote.lower():
+                    continue
                 yield abs(100 * sum(sizes.values(), ZERO) / equity), f"net, at the {name}"
                 if state.free_cash is not None and holdings(state):
                     yield 100 * (1 - state.free_cash / equity), "as margin"

@@ -18,7 +18,7 @@ from tieout.evidence.records import ZERO
 from tieout.evidence.rounds import Round
 from tieout.evidence.splits import splits
 from tieout.prose.claims import Claim
-from tieout.prose.stops import calls_a_stop_unchanged, covers_all
+from tieout.prose.stops import calls_a_stop_unchanged, covers_all, is_on_every_holding
 
 TOKEN = Decimal("0.25")  # of what is left of a position
 SPOKEN = Decimal("0.005")  # of its price: how far words may round a stop
@@ -91,10 +91,11 @@ def _claims(round_: Round) -> Iterator[Claim]:
 
 
 def _vouched_for(round_: Round, priced: set[str]) -> Iterator[Outcome]:
-    """A stop that is said to be live, at no price or on no ticker. Then one on any holding will do."""
+    """A stop that is said to be live, at no price or on no ticker. Then any holding's will do, unless it says all."""
     loose = (each for each in _claims(round_) if each.value is None or _is_unassigned(each, round_))
-    for named in dict.fromkeys(each.subjects for each in loose):
-        held, start = holdings(round_.after), round_.opening or round_.after
+    held, start = holdings(round_.after), round_.opening or round_.after
+    kept = tuple(ticker for ticker in held if ticker in holdings(start))  # a new one's stop may be on its way
+    for named in dict.fromkeys(e.subjects or (kept if is_on_every_holding(e.quote) else ()) for e in loose):
         for tickers in [[each] for each in named if each in held] if named else [list(held)]:
             if not tickers or priced.intersection(tickers) or (not named and holdings(start).keys() - held.keys()):
                 continue
