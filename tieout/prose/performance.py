@@ -12,13 +12,12 @@ from msgspec.structs import replace
 from tieout.prose.claims import CASH, Claim, Kind, Period
 from tieout.prose.figures import ONE_SIDED, ROUGHLY
 from tieout.prose.phrase import REACH
-from tieout.prose.scene import Scene
+from tieout.prose.scene import RESULTS, Scene
 from tieout.prose.tokens import Token
 
-_RESULTS = frozenset({"profit", "gain", "loss"})
 _FILLERS = frozenset({"link", "of", "about", "now", "total", "have", "at", "done", "money", ":", "=", "%", "(", ")"})
-_BEFORE = _FILLERS | _RESULTS | {"portfolio", "ticker", "hold", "self", "value", "up", "down", "by", "-"}
-_AFTER = _RESULTS | {"link", "of", "total", "ticker", "hold", "portfolio"}
+_BEFORE = _FILLERS | RESULTS | {"portfolio", "ticker", "hold", "self", "value", "up", "down", "by", "-"}
+_AFTER = RESULTS | {"link", "of", "total", "ticker", "hold", "portfolio"}
 _MOVES = dict.fromkeys(("up", "rose", "rallied", "jumped", "climbed", "surged", "gained", "made", "earned"), 1)
 _MOVES |= dict.fromkeys(("down", "fell", "slid", "slipped", "declined", "tumbled", "dropped", "lost"), -1)
 _SIDES = {"gain": 1, "ahead": 1, "loss": -1, "behind": -1}
@@ -28,8 +27,8 @@ _PERIODS |= dict.fromkeys(("unrealized", "unrealised"), "entry")
 _PERIODS |= dict.fromkeys(("realized", "realised"), "realised")
 _OTHER_SPANS = frozenset({"since", "from", "over", "in", "off", "during", "across", "per", "vs", "versus", "against"})
 _CLAUSE_ENDS = frozenset({"", ",", ".", "and", "-", "(", ")"})
-_RATES: tuple[Kind, ...] = ("drawdown", "win_rate")
-_OUR_LABELS = frozenset({"portfolio", "since_start", "fee", *_RATES})
+_RATES: tuple[Kind, ...] = ("drawdown", "win_rate", "exposure")
+_OUR_LABELS = frozenset({"portfolio", "since_start", "fee", "drawdown", "win_rate"})
 
 
 class _Words:
@@ -45,6 +44,8 @@ class _Words:
             self.tail = []
         self.all = [*self.lead, *self.tail]
         self.tags = {each.term or each.tag for each in self.all}
+        self.texts = {each.text for each in self.all}
+        self.named = tuple(dict.fromkeys(ticker for each in self.all for ticker in each.tickers))
 
     @property
     def period(self) -> Period:
@@ -63,54 +64,52 @@ class _Words:
     @property
     def goes_on(self) -> bool:
         """With words that may narrow the figure: "recently", "on the trade", "excluding IBM"."""
-        return self.end.tag not in _CLAUSE_ENDS or any(each.text in (*ONE_SIDED, "underwater") for each in self.tail)
+        tail = {each.text for each in self.tail}
+        on_something = "on" in tail and not (self.named or "day" in tail)
+        return self.end.tag not in _CLAUSE_ENDS or on_something or not tail.isdisjoint({*ONE_SIDED, "underwater"})
 
     @property
     def is_narrowed(self) -> bool:
         """By a word that is not known, as in "sector return" and "up 5% from the low"."""
-        owned = bool(self.lead) and (self.lead[-1].tag == "self" or self.lead[-1].text in ("my", "our"))
+        first = self.lead[-1] if self.lead else self.edge
         # After a heading of any kind, as in "Risk check: drawdown 2%", only the writer's own figures have such labels.
-        owned |= bool(self.lead and self.lead[-1].tag == ":" and self.tags & _OUR_LABELS)
-        if any(each.text in ("sector", "asset") for each in self.lead):
-            return True
-        after = [self.end, *self.tail[-1:]]
-        return (self.edge.tag not in (*_CLAUSE_ENDS, "amount") and not owned) or (
-            self.end.tag != "." and any(each.text in _OTHER_SPANS and not each.term for each in after)
-        )
+        owned = first.tag == "self" or first.text in ("my", "our") or (first.tag == ":" and self.tags & _OUR_LABELS)
+        before = self.edge.tag not in (*_CLAUSE_ENDS, "amount") and not owned
+        after = self.end.tag != "." and any(e.text in _OTHER_SPANS and not e.term for e in (self.end, *self.tail[-1:]))
+        return before or after or not self.texts.isdisjoint({"sector", "asset"})
 
 
 def performance(sentence: list[Token], at: int, scene: Scene, quote: str) -> Claim | None:
-    token = sentence[at]
+    token, near = sentence[at], sentence[max(0, at - REACH // 2) : at + 3]
     if not (number := token.amount) or token.unit == "units":
         return None
-    if token.unit != "percent" and not any(
-        each.term or each.text in _MOVES for each in sentence[max(0, at - 8) : at + 3]
-    ):
-        return None  # as most sums are, and this is far quicker to see
+    if token.unit != "percent" and not any(each.term or each.text in _MOVES for each in near):
+        return None  # as for most sums, and this is far quicker to see
     words = _Words(sentence, at)
-    if token.unit != "percent" and "entry" in words.tags:
-        return _entry(Claim("entry_price", quote, value=number.value, slack=number.step), words, scene)
-    if words.is_narrowed or scene.tested or token.unit not in ("percent", "money"):
-        return None
     leeway = max(number.step, number.value * ROUGHLY) if "about" in words.tags else number.step
     claim = Claim("return", quote, value=number.value, slack=leeway, period=words.period)
-    nearest = next((e.term for e in (*words.tail, *words.lead) if e.term in ("fee", "exposure", *_RATES)), "")
-    if token.unit == "money":
-        return _fee(claim, words, scene) if nearest == "fee" else _result(claim, token, words, scene)
-    if nearest in _RATES or nearest == "exposure":
-        return _rate(replace(claim, kind=nearest), words, scene)
-    return None if nearest else _result(claim, token, words, scene)
+    if token.unit != "percent" and "entry" in words.tags:
+        return _entry(claim, words, scene)
+    if words.is_narrowed or scene.tested or token.unit not in ("percent", "money"):
+        return None
+    label = next((each.term for each in (*words.tail, *words.lead) if each.term in ("fee", *_RATES)), "")
+    if label == "fee":
+        return _fee(claim, words, scene) if token.unit == "money" else None
+    if label in _RATES and token.unit == "percent":
+        return _rate(replace(claim, kind=label), words, scene)
+    return _result(claim, token, words, scene)
 
 
 def _rate(claim: Claim, words: _Words, scene: Scene) -> Claim | None:
     a_verb = any(each.text == "invested" for each in words.lead) and ":" not in words.tags
-    if a_verb or words.tags & {"ticker", "by", "up", "down"}:
-        return None
-    if not (words.tags & {"portfolio", "self", "since_start"} or any(e.text in ("my", "our") for e in words.lead)) and (
-        scene.in_part or _is_on_a_ticker(scene)
+    ours = words.tags & {"portfolio", "self", "since_start"} or words.texts & {"my", "our"}
+    if (
+        a_verb
+        or words.tags & {"ticker", "by", "up", "down"}
+        or (not ours and (scene.in_part or _is_on_a_ticker(scene)))
     ):
         return None
-    worst = any(each.text in ("max", "maximum", "worst") for each in words.all)
+    worst = words.texts & {"max", "maximum", "worst"}
     from_the_start = claim.kind == "drawdown" and claim.period == "start" and not worst  # and not from its peak
     period: Period = "start" if worst else "bar" if claim.period == "bar" else "unstated"
     return replace(claim, period=period, guessed=words.goes_on or from_the_start)
@@ -121,29 +120,29 @@ def _is_on_a_ticker(scene: Scene) -> bool:
 
 
 def _entry(claim: Claim, words: _Words, scene: Scene) -> Claim | None:
-    between = list(takewhile(lambda each: each.term != "entry", words.lead))
-    named = [each.tickers for each in words.lead if each.tickers]
-    subjects = named[0] if named else scene.subjects
-    if len(between) == len(words.lead) or any(
-        each.tag not in (*_FILLERS, "ticker") or each.tag == ")" for each in between
-    ):
+    between = {each.tag for each in takewhile(lambda each: each.term != "entry", words.lead)}
+    labelled = any(each.term == "entry" for each in words.lead) and between <= (_FILLERS - {")"}) | {"ticker"}
+    subjects = words.named or scene.subjects
+    if not labelled or len(subjects) != 1 or subjects == (CASH,) or "total" in words.tags or words.end.tag == "to":
         return None
-    is_one = len(subjects) == 1 and subjects != (CASH,) and "total" not in words.tags
-    unsure = (scene.stranger and not named) or words.edge.tag in ("word", "before")
-    return replace(claim, subjects=subjects, guessed=unsure) if is_one and words.end.tag != "to" else None
+    unsure = (scene.stranger and not words.named) or words.edge.tag in ("word", "before")
+    return replace(claim, kind="entry_price", subjects=subjects, period="unstated", guessed=unsure)
 
 
 def _fee(claim: Claim, words: _Words, scene: Scene) -> Claim | None:
-    """ "Sold for $990 after fees" gives no fee."""
-    labelled = (
-        any(each.term == "fee" for each in words.lead) or words.tail[0].term == "fee" or words.tail[0].tag == "of"
-    )
-    nearer = takewhile(lambda each: each.term != "fee", words.lead)
-    if not labelled or words.tags & {"portfolio", "value", *_RESULTS} or any(each.tag == ")" for each in nearer):
+    """ "Paid $2 in fees" gives one, and "$990 net of fees" does not."""
+    labelled = any(each.term == "fee" or each.tag == "of" for each in (*words.lead, *words.tail[:1]))
+    bracketed = any(each.tag == ")" for each in takewhile(lambda each: each.term != "fee", words.lead))
+    of_the_last = words.edge.tag == "amount" and "(" not in words.tags
+    if (
+        not labelled
+        or bracketed
+        or of_the_last
+        or "net" in words.texts
+        or words.tags & {"portfolio", "value", *RESULTS}
+    ):
         return None
-    if any(each.text == "net" for each in words.all) or (words.edge.tag == "amount" and "(" not in words.tags):
-        return None
-    to_date = claim.period == "start" or any(each.text in ("cumulative", "so") for each in words.all)  # "so far"
+    to_date = claim.period == "start" or bool(words.texts & {"cumulative", "so"})  # "so far"
     return replace(claim, kind="fee", period="start" if to_date else "unstated", guessed=scene.in_part and to_date)
 
 
@@ -153,29 +152,20 @@ def _result(claim: Claim, token: Token, words: _Words, scene: Scene) -> Claim | 
     sign, percent = token.amount.sign or words.direction, token.unit == "percent"
     moves = [each for each in words.lead if each.tag in ("up", "down")]
     is_a_share = any(each.text == "of" for each in words.tail[:1])
-    if is_a_share or any(each.text not in _MOVES for each in moves) or not (sign or words.tags & _RESULTS):
+    if is_a_share or any(each.text not in _MOVES for each in moves) or not (sign or words.tags & RESULTS):
         return None
     if not percent and (words.end.tag == "to" or not (moves or words.tags & {"ahead", "behind"})):
         return None  # "rose $70 to $900" is read as the figure that it arrives at
+    claim = replace(claim, value=token.amount.value * (sign or 1))
+    claim = replace(claim, signed=bool(sign) or not _MAY_BE_A_LOSS.search(claim.quote))
     if (owned := _with_owner(claim, words, scene, signed=bool(sign))) is None:
-        named = [each.tickers for each in words.lead if each.tickers]
-        if not (percent and claim.period == "bar" and moves and len(named) == len(named[0] if named else ()) == 1):
-            return None
-        return replace(
-            claim,
-            kind="market_move",
-            subjects=named[0],
-            value=token.amount.value * sign,
-            signed=True,
-            guessed=words.goes_on,
-        )
+        of_a_price = percent and moves and claim.period == "bar" and len(words.named) == 1
+        return replace(claim, kind="market_move", subjects=words.named, guessed=words.goes_on) if of_a_price else None
     # Of a ticker, "today" may be when it was sold, and a sum of money may be the move of one unit.
     loose = owned.subjects and (owned.period == "bar" or not (percent or "hold" in words.tags))
     return replace(
         owned,
         kind="return" if percent else "profit",
-        value=token.amount.value * (sign or 1),
-        signed=bool(sign) or not _MAY_BE_A_LOSS.search(claim.quote),
         period="unstated" if loose else owned.period,
         guessed=owned.guessed or (words.goes_on and (words.end.tag != "to" or bool(owned.subjects))),
     )
@@ -183,7 +173,7 @@ def _result(claim: Claim, token: Token, words: _Words, scene: Scene) -> Claim | 
 
 def _with_owner(claim: Claim, words: _Words, scene: Scene, *, signed: bool) -> Claim | None:
     """A ticker's move is the market's, unless it is from the entry or of the position."""
-    last, named = scene.last, [each.tickers for each in words.all if each.tickers]
+    last, named = scene.last, words.named
     if words.edge.tag == "amount" and not named:  # "P&L: +$120 (+1.2%)"
         if not (last and signed and last.kind in ("profit", "portfolio_value") and words.tags & {"(", "up", "down"}):
             return None
@@ -192,14 +182,14 @@ def _with_owner(claim: Claim, words: _Words, scene: Scene, *, signed: bool) -> C
         return replace(claim, subjects=last.subjects, period=period, guessed=last.guessed or last.kind == "profit")
     ours = words.tags & {"portfolio", "self"}
     if named or (not ours and claim.period != "start" and _is_on_a_ticker(scene)):
-        subjects = named[0] if named else scene.subjects
-        held = claim.period == "entry" or "hold" in words.tags or any(e.text in ("pnl", "p") for e in words.all)
-        held |= "self" in words.tags or bool(scene.traded and scene.verb and words.tags & _RESULTS)
+        subjects = named or scene.subjects
+        held = claim.period == "entry" or "hold" in words.tags or bool(words.texts & {"pnl", "p"})
+        held |= "self" in words.tags or bool(scene.traded and scene.verb and words.tags & RESULTS)
         held &= all(each.text != "on" or each.term for each in words.lead[:2])  # "buying IBM on a 2% gain"
-        if not held or len({*named}) > 1 or len(subjects) > 1 or "portfolio" in words.tags:
+        if not held or len(subjects) > 1 or "portfolio" in words.tags:
             return None
         return replace(claim, subjects=subjects, guessed=not named and scene.stranger)
-    labelled = words.tags & _RESULTS and ("total" in words.tags or claim.period == "bar")
+    labelled = words.tags & RESULTS and ("total" in words.tags or claim.period == "bar")
     if "hold" in words.tags or not (ours or labelled or claim.period == "start"):
         return None
     if "portfolio" in words.tags:
@@ -209,22 +199,22 @@ def _with_owner(claim: Claim, words: _Words, scene: Scene, *, signed: bool) -> C
 
 
 def standing(sentence: list[Token], at: int, scene: Scene, quote: str) -> Claim | None:
-    """ "IBM is underwater" and "sold IBM at a profit" give a direction, and no figure."""
+    """ "IBM is underwater", "sold IBM at a profit" and "took profits on IBM" give a direction, and no figure."""
     token, words = sentence[at], _Words(sentence, at)
-    before = [each.text for each in sentence[max(0, at - 3) : at] if each.text not in ("small", "a") and not each.term]
-    dealt = token.tag in _RESULTS and before[-1:] in (["at"], ["for"]) and bool(scene.verb and scene.traded)
-    if token.text == "took":  # profits
-        named = [each.tickers for each in words.tail if each.tickers]
-        is_one = len(named) == len(named[0] if named else ()) == 1 and words.edge.tag in _CLAUSE_ENDS
-        return Claim("standing", quote, named[0], Decimal(1), period="realised", signed=True) if is_one else None
-    if not (token.term or dealt or (token.text, before[-1:]) == ("profit", ["in"])) or words.end.amount:
+    plain = (each for each in reversed(sentence[max(0, at - 3) : at]) if not each.term)
+    preposition = next((each.text for each in plain if each.text not in ("small", "a")), "")
+    period: Period = "realised"
+    if token.text == "took":
+        subjects = words.named if words.edge.tag in _CLAUSE_ENDS else ()
+    elif any(each.tickers for each in words.tail) or words.end.amount or words.edge.tag == "not":
         return None
-    named = [each.tickers for each in words.lead if each.tickers]
-    subjects = named[0] if named else scene.subjects if dealt and not scene.stranger else ()
-    if len(subjects) != 1 or subjects == (CASH,) or words.edge.tag == "not" or any(e.tickers for e in words.tail):
-        return None
-    of_its_price = token.text == "in" and words.tags.isdisjoint({"hold", "self"})  # "IBM is in the red"
-    if not dealt and (words.is_narrowed or of_its_price):
+    elif token.tag in RESULTS and preposition in ("at", "for") and scene.verb and scene.traded:
+        subjects = words.named or (() if scene.stranger else scene.subjects)
+    elif token.term or (preposition, token.text) == ("in", "profit"):
+        of_its_price = token.text == "in" and words.tags.isdisjoint({"hold", "self"})  # "IBM is in the red"
+        subjects, period = () if of_its_price or words.is_narrowed else words.named, "entry"
+    else:
         return None
     value = Decimal(-1 if token.term == "behind" or token.tag == "loss" else 1)
-    return Claim("standing", quote, subjects, value, period="realised" if dealt else "entry", signed=True)
+    is_one = len(subjects) == 1 and subjects != (CASH,)
+    return Claim("standing", quote, subjects, value, period=period, signed=True) if is_one else None

@@ -18,7 +18,8 @@ from tieout.prose.lists import complete_lists
 from tieout.prose.numerals import CHINESE, SPELLED, TENS
 from tieout.prose.performance import performance, standing
 from tieout.prose.phrase import REACH
-from tieout.prose.scene import VERBS, Scene, is_past, scene_under
+from tieout.prose.scene import RESULTS, VERBS, Scene, is_past, scene_under
+from tieout.prose.segments import NOT_FOR_CERTAIN, segments, with_ranges, without_appositions
 from tieout.prose.sentences import LONGEST_QUOTE
 from tieout.prose.stops import said_to_be_live, with_stop_words
 from tieout.prose.sums import sums
@@ -39,8 +40,6 @@ _SYMBOL_TRADED = re.compile(
     r"([A-Z]{2,4})(?=[.,;!](?!\w)|$| (?:at|@|for|and|today|shares|position)(?!\w))",
     re.MULTILINE,
 )
-_COLUMN_UNIT = re.compile(r"[(（/](?:in )?[$¥]?(万元?|万股|手|k|m|thousand|million)s?[)）]?$", re.IGNORECASE)
-_SHORT_SIDES = {"买": "买入", "卖": "卖出"}  # outside a cell of their own, these begin too many other words
 _DAY_ALONE = re.compile(r"\W?\d{4}-\d\d-\d\d\W{1,3}")  # it dates what follows; with a clock, it is a log's stamp
 _TESTED = re.compile("backtest|回测", re.IGNORECASE)
 _WORD = re.compile("[a-z]+")
@@ -51,20 +50,14 @@ _MODALS = frozenset({"would", "could", "may", "might", "plan"})
 _REFUSALS = frozenset({"rejected", "failed", "拒", "被", "失"})
 _UNFILLED = frozenset({"unfilled", "expired", "cancelled", "canceled", "pending"})
 _SIZES = ("trade", "holding")
-_TIMES = frozenset(
-    {"yesterday", "last", "earlier", "previously", "ago", "week", "month", "year", "quarter", "if", "suppose"}
-)
 _NO_LABEL = frozenset({"amount", "word", "link", "of", "and", "to", *"(),.:+-"})
 _NONE_OF = {
     "cash": Claim("cash", "", value=ZERO, next_to_nothing=True),
     "flat": Claim("weight", "", (CASH,), Decimal(100)),
 }
-_RESULTS = frozenset({"profit", "gain", "loss"})
-_STANDINGS = _RESULTS | {"ahead", "behind"}
+_STANDINGS = RESULTS | {"ahead", "behind"}
 _TELLING = ACTS | _STANDINGS | {"amount", "stop", *_NONE_OF}
 _SUPPOSING = frozenset({"if", "unless", "when", "once", "until", "suppose", "?", "如", "若"})
-_WHAT_IFS = frozenset({"scenario", "case", "情"})  # as the heading of a table's rows
-_NOT_FOR_CERTAIN = frozenset({"unreal", "others"})
 
 
 @cache
@@ -102,7 +95,7 @@ def read(text: str, names: Names = frozenset()) -> Reading:
             continue
         tested = bool(_TESTED.search(line.text))
         plain = not (setting.unreal or setting.advice or tested or line.cells) and may_hold_one(line.text)
-        for sentence, offset in _sentences(line, names):
+        for sentence, offset in segments(line, names):
             scene = replace(setting)
             scene.traded, scene.tested = traded, tested
             scene.unreal &= not (scene.aside and _begins_with_a_trade(sentence, scene))
@@ -127,7 +120,7 @@ def read(text: str, names: Names = frozenset()) -> Reading:
 def _idioms(sentence: list[Token], line: Line, names: Names) -> Iterator[Claim]:
     start = sentence[0].start
     end = sentence[-1].start + 1 if sentence[-1].tag == "." else len(line.text)
-    doubts = {each.text for each in sentence if each.tag in (*_NOT_FOR_CERTAIN, "dated", "advice", "will")}
+    doubts = {each.text for each in sentence if each.tag in (*NOT_FOR_CERTAIN, "dated", "advice", "will")}
     for claim in idioms(line.text[start : min(end, start + LONGEST_QUOTE)], doubts, names):
         first, last = (line.start + start + each for each in claim.span)
         yield replace(claim, line=line.number, span=(first, last))
@@ -165,61 +158,6 @@ def _could_be_a_name(words: str) -> bool:
     return all(token.tag in ("word", "units", "unreal", "link") for token in tokens(words))
 
 
-def _sentences(line: Line, names: Names) -> Iterator[tuple[list[Token], int]]:
-    """Each with the place in the text that its tokens count from."""
-    if line.cells:  # each cell reads as "IBM Weight: 40%"
-        cells = [(tokens(header, names), _cell(cell, header, names)) for header, cell in line.cells]
-        words = [cell for _, cell in cells if not any(token.amount for token in cell)]
-        stub = [token for cell in words for token in cell[:1] if token.tickers or token.tag in VERBS][:3]
-        stub = stub if any(token.tickers for token in stub) else words[0][:8] if words else []
-        stub = [token for token in cells[0][0][:8] if token.text in _WHAT_IFS] + stub
-        start = 0
-        for (header, cell), (_, written) in zip(cells, line.cells, strict=True):
-            start = max(start, line.text.find(written, start))
-            if any(token.amount for token in cell):
-                label = [Token("word", 0) if token.amount else token for token in header[:8]]
-                if [each.text for each in label] == ["value"] and any(each.tag in _RESULTS for each in stub):
-                    label = []  # as in a table of "Metric" and "Value"
-                yield [*stub, *label, Token(":", 0), *cell], line.start + start
-            start += len(written)
-        return
-    sentence: list[Token] = []
-    for token in tokens(line.text, names):
-        sentence.append(token)
-        if token.tag in VERBS and _owns_up_after_a_reason(sentence):
-            yield sentence[:-2], line.start
-            sentence = sentence[-2:]
-        elif token.tag == "." or (line.text[token.start] == "|" and _is_an_account_field(sentence)):
-            yield sentence, line.start
-            sentence = []
-    if sentence:
-        yield sentence, line.start
-
-
-def _owns_up_after_a_reason(words: list[Token]) -> bool:
-    """In "It could fall, so I sold" the doubt ends with the reason. One of time may be the trade's as well."""
-    if len(words) < 4 or not (is_past(words[-1]) and words[-2].tag == "self" and words[-3].tag == ","):
-        return False
-    reason = words[-2 * REACH : -2]
-    timed = any(token.tag == "dated" or token.text in _TIMES for token in reason)
-    return not timed and any(token.tag in _NOT_FOR_CERTAIN for token in reason)
-
-
-def _cell(text: str, header: str, names: Names) -> list[Token]:
-    """A bare number is in the unit of its column, as in "市值（万元）"."""
-    unit = _COLUMN_UNIT.search(header[-20:]) if text.rstrip("*")[-1:].isdigit() else None
-    found = tokens(text.rstrip("*") + unit[1] if unit else _SHORT_SIDES.get(text, text), names)
-    if unit and found:
-        found[-1].end = len(text.rstrip("*"))
-    return found
-
-
-def _is_an_account_field(words: list[Token]) -> bool:
-    """In "Cash: $900 | Day P&L: $30" the profit is not the cash's. A ticker's or a trade's fields go together."""
-    tags = {token.tag for token in words}
-    return {":", "amount"} <= tags and bool(tags & {"cash", "portfolio"}) and tags.isdisjoint({"ticker", *VERBS})
-
-
 def _read_sentence(sentence: list[Token], scene: Scene, line: Line) -> tuple[list[tuple[Claim, Token]], int, int]:
     """Its claims with their words, the number of its amounts, and how many of those were left unread."""
     tags = {token.term or token.tag for token in sentence}
@@ -229,14 +167,14 @@ def _read_sentence(sentence: list[Token], scene: Scene, line: Line) -> tuple[lis
         return claims, 0, 0
     if "stop" in tags:
         tags = {token.tag for token in with_stop_words(sentence)}
-    sentence = _without_appositions(sentence) if "ticker" in tags and "," in tags else sentence
+    sentence = without_appositions(sentence) if "ticker" in tags and "," in tags else sentence
     sentence = with_directions(sentence) if tags & VERBS else sentence
-    sentence = _with_ranges(sentence) if "amount" in tags and ("-" in tags or "about" in tags) else sentence
+    sentence = with_ranges(sentence) if "amount" in tags and ("-" in tags or "about" in tags) else sentence
     for written, its_amounts in sums(sentence, _quote(sentence, 0, line)) if "=" in tags or "≈" in line.text else ():
         claims.append((written, its_amounts[-1]))
         terms.update(map(id, its_amounts))
     amounts = unread = 0
-    doubted, acts_doubted = _doubted(sentence) if tags & _NOT_FOR_CERTAIN else (len(sentence), len(sentence))
+    doubted, acts_doubted = _doubted(sentence) if tags & NOT_FOR_CERTAIN else (len(sentence), len(sentence))
     if scene.unreal or sentence[-1].text in ("?", "\uff1f"):
         doubted = acts_doubted = 0
     labelled = bool(scene.subjects or tags - _NO_LABEL)
@@ -320,7 +258,7 @@ def _doubted(sentence: list[Token]) -> tuple[int, int]:
     """
     start, starts = 0, []
     for at, token in enumerate(sentence):
-        if token.tag in _NOT_FOR_CERTAIN:
+        if token.tag in NOT_FOR_CERTAIN:
             start = at if at and sentence[at - 1].text == "and" and token.text in _MODALS else start
             starts.append(0 if token.text in ("if", "unless") and start == at - 1 else start)
             if token.text == "future" and at and sentence[at - 1].tag == "for":  # a purpose leaves the figure as it is
@@ -332,28 +270,6 @@ def _doubted(sentence: list[Token]) -> tuple[int, int]:
         told = token.text in _CIRCUMSTANCES and any(map(is_past, sentence[max(start, at - REACH) : at]))
         start = at if told or token.tag in (",", "-", "(") or token.text in ("to", "before", "until") else start
     return starts[0], len(sentence)
-
-
-def _without_appositions(sentence: list[Token]) -> list[Token]:
-    """The commas of "my largest position, IBM, is worth" end no clause."""
-    for at, ticker in enumerate(sentence[2:-1], 2):
-        if ticker.tickers and sentence[at - 2].tag == "hold" and sentence[at - 1].text == sentence[at + 1].text == ",":
-            sentence[at + 1].tag = "link" if sentence[at + 2 :] and not sentence[at + 2].amount else ","
-    return sentence
-
-
-def _with_ranges(sentence: list[Token]) -> list[Token]:
-    """40–45% is one amount, which is 42.5% give or take 2.5."""
-    joined: list[Token] = []
-    for token in sentence:
-        low = joined[-2].amount if len(joined) > 1 and joined[-1].text in ("-", "–", "~") else None
-        if low and (high := token.amount) and token.start - low.end == 1 and low.value < high.value:
-            half = (high.value - low.value) / 2
-            middle = replace(high, start=low.start, value=low.value + half, step=half + high.step)
-            joined[-2:] = [Token("amount", low.start, amount=middle, end=high.end, unit=token.unit or joined[-2].unit)]
-        else:
-            joined.append(token)
-    return joined
 
 
 def _is_factor(sentence: list[Token], at: int) -> bool:

@@ -9,6 +9,7 @@ from tieout.prose.claims import CASH, Claim, Moment
 from tieout.prose.tokens import Names, Token, tokens
 
 VERBS = frozenset({"buy", "sell", "grow", "shrink"})
+RESULTS = frozenset({"profit", "gain", "loss"})
 HOLDING = frozenset({"hold", "holding", "own", "long", "持"})
 TOPICS = frozenset({"hold", "value", "weight", "price", "profit", "gain", "loss", "portfolio", "stop"})
 _IN_A_NAME = frozenset({"word", "amount", "and", *"():-."})

@@ -49,6 +49,8 @@ def verdict(prose, check="narrative.figures", start=None):
         ("SOL cost basis: ${}", "300", "230", "entry_price"),
         ("SOL {} 11.1% today.", "slid", "rallied", "market_move"),
         ("Sold about ${} worth of SOL.", "80", "40", "trade_value"),
+        ("Total P&L since inception: {}", "-$63", "$0.00", "profit"),
+        ("Total fees: ${}", "3.00", "1.40", "fee"),
         ("Total fees paid so far: ${}.", "3.00", "0.30", "fee"),
         ("Sold 1 SOL at $80 (fee ${}).", "1.00", "0.10", "fee"),
     ],

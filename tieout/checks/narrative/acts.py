@@ -51,12 +51,12 @@ class Acts:
     def __init__(self, part: Part, facts: Facts, readings: FairReadings, rubric: Rubric) -> None:
         self._claims, self._facts, self._round = facts.claims, facts, facts.round
         self._readings, self._rubric = readings, rubric
-        self.foresees = part in ("rationale", "reasoning", "aside")
+        self.foresees = facts.foresees
         self.entries = Entries(part, facts.round)
 
     @cached_property
     def held(self) -> Held:
-        return Held(self._facts, self.orders or (), foresees=self.foresees)
+        return Held(self._facts, self.orders or ())
 
     @cached_property
     def _units(self) -> Decimal:
@@ -96,7 +96,7 @@ class Acts:
             return self.held.judge(claim)
         if claim.kind in ("all_holdings", "all_trades"):
             told = {ticker for each in self.owned_up for ticker in each} if claim.kind == "all_trades" else set()
-            return left_out(claim, told, self._facts, foresees=self.foresees)
+            return left_out(claim, told, self._facts)
         if self.orders is None and not self._left_no_trace(claim):
             return Ruling(NO_ORDERS, how=NO_ORDERS.message or "")
         own = [order for order in self.orders or () if not claim.subjects or order.ticker in claim.subjects]

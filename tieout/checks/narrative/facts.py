@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 
 from msgspec.structs import replace
 
@@ -29,8 +29,11 @@ def is_earlier(prices: str) -> bool:
 
 
 class Facts:
-    def __init__(self, round_: Round, history: History, claims: Sequence[Claim] = ()) -> None:
+    def __init__(
+        self, round_: Round, history: History, claims: Sequence[Claim] = (), *, foresees: bool = False
+    ) -> None:
         self.round, self.history, self.claims = round_, history, claims
+        self.foresees = foresees  # the words come before the round's trades
 
     @cached_property
     def fills(self) -> list[Receipt]:
@@ -108,11 +111,28 @@ class Facts:
         return [*(each.after for each in self.history.earlier), *([first.opening or first.after] if first else [])]
 
     @cached_property
+    def equities(self) -> list[Decimal]:
+        """Now. One that the text states a little off is judged by itself, and a return may follow from it."""
+        valued = (equity for _, name, _, equity in self.valued(self.states) if not is_earlier(name))
+        known = list(dict.fromkeys(filter(None, (equity_after(self.round), self.round.after.equity, *valued))))
+        stated = (each.value for each in self.claims if each.kind == "portfolio_value" and each.value and known)
+        return known + [each for each in stated if abs(each / known[0] - 1) < FEEDS_DIFFER / 4][:4]
+
+    @cached_property
+    def last_equities(self) -> list[Decimal]:
+        """As the last two rounds ended, newest first."""
+        return list(filter(None, takewhile(bool, map(equity_after, islice(self.history.earlier, 2)))))
+
+    @property
+    def capital(self) -> Decimal | None:
+        """What the account began with, if that is known."""
+        return self.round.after.initial_equity or (self.history.track and self.history.track.capital) or None
+
+    @cached_property
     def recent_equities(self) -> list[tuple[Decimal, str]]:
         """What a move of "today" may be counted from."""
-        earlier, today = self.history.earlier, day(self.round.time)
-        last, yesterday = islice(earlier, 1), islice((each for each in earlier if day(each.time) < today), 1)
-        starts = [(equity_after(each), "since the last round") for each in last]
+        yesterday = islice((each for each in self.history.earlier if day(each.time) < day(self.round.time)), 1)
+        starts: list[Fact] = [(each, "since the last round") for each in self.last_equities[:1]]
         starts += ((equity_after(each), "since yesterday") for each in yesterday)
         starts += ((each.equity, "since the round began") for each in self.states[-1:])
         starts += (

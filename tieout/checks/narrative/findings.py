@@ -17,12 +17,24 @@ class Ruling(Record):
     true_value: Decimal | None = None
     how: str = ""
 
+    @property
+    def passes(self) -> bool:
+        return self.outcome is not None and self.outcome.verdict == "pass"
+
+    @property
+    def fails(self) -> bool:
+        return self.outcome is not None and self.outcome.verdict == "fail"
+
 
 NOT_BINDING = Ruling(None, how="it need not be about this round's trades")
 
 
 def undecided(reason: str, why: str, claim: Claim) -> Ruling:
     return Ruling(unscorable(reason, f'{why}: "{claim.quote}"'), how=why)
+
+
+def unrecorded(claim: Claim) -> Ruling:
+    return undecided("account_not_recorded", "there is no record to compare with", claim)
 
 
 def belied(reason: str, fact: str, claim: Claim, size: Decimal | None, instead: str | None = None) -> Ruling:

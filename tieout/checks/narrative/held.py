@@ -16,8 +16,8 @@ _KEPT = re.compile(r"\bI (?:still (?:hold|own)|kept)\b", re.IGNORECASE)
 
 
 class Held:
-    def __init__(self, facts: Facts, orders: Sequence[Order], *, foresees: bool) -> None:
-        self._facts, self._orders, self._foresees = facts, orders, foresees
+    def __init__(self, facts: Facts, orders: Sequence[Order]) -> None:
+        self._facts, self._orders, self._foresees = facts, orders, facts.foresees
 
     def judge(self, claim: Claim) -> Ruling:
         ticker, states = claim.subjects[0], self._facts.states

@@ -14,7 +14,7 @@ from tieout.prose.claims import Claim
 MATERIAL = Decimal("0.02")  # of equity
 
 
-def left_out(claim: Claim, told: set[str], facts: Facts, *, foresees: bool) -> Ruling:
+def left_out(claim: Claim, told: set[str], facts: Facts) -> Ruling:
     """A list of holdings may be of the round's start or of its end, so it must have what was held at both.
 
     `told` are the tickers whose trades the text gives outside the list.
@@ -22,7 +22,9 @@ def left_out(claim: Claim, told: set[str], facts: Facts, *, foresees: bool) -> R
     round_, closing, opening = facts.round, facts.states[0], facts.states[-1]
     if claim.kind == "all_holdings":
         sizes = {t: min(units, holdings(opening).get(t, ZERO), key=abs) for t, units in holdings(closing).items()}
-    elif foresees or round_.dealings or round_.receipts is None:  # a program's resting orders fill after its words
+    elif (
+        facts.foresees or round_.dealings or round_.receipts is None
+    ):  # a program's resting orders fill after its words
         return NOT_BINDING
     else:
         sizes = {fill.ticker: fill.quantity for fill in round_.fills}

@@ -140,16 +140,17 @@ class Profits:
                 yield from [claim.value - then] if abs(claim.value - then) <= then * FEEDS_DIFFER else []
 
     def _since_the_start(self, claim: Claim) -> Readings:
-        """In all, or realised, and with or without the fees."""
-        track, closing = self._facts.history.track, self._facts.states[0]
-        if not (track and (capital := closing.initial_equity or track.capital)):
+        """With or without the fees. What was realised will do, unless that hides an open loss."""
+        track, capital, ends = self._facts.history.track, self._facts.capital, self._facts.equities
+        if not (track and capital and ends):
             yield None, ""
             return
-        ends = (equity or state.equity for state, _, _, equity in self._facts.valued(self._facts.states))
+        ends = [*ends, *self._facts.last_equities[:1]]
         paid = (track.now.paid_in, *([ZERO] if WITH_DEPOSITS.search(claim.quote) else []))
-        gains = [(end - capital - each, "since the account began") for end in ends if end for each in paid]
-        yield from [] if gains else [(None, "")]
-        gains.append((sum(self._facts.history.realised.values(), ZERO), "realised to date"))
+        gains = [(end - capital - each, "since the account began") for end in ends for each in paid]
+        banked = sum(self._facts.history.realised.values(), ZERO)
+        open_told = any(each.kind == "profit" and each.period == "entry" for each in self._facts.claims)
+        gains += [(banked, "realised to date")] if open_told or banked <= gains[0][0] + track.now.fees else []
         yield from ((gain + fees * track.now.fees, how) for fees in (0, 1, -1) for gain, how in gains)
 
     def _last_moves(self, claim: Claim) -> Readings:
@@ -158,9 +159,8 @@ class Profits:
         if now := equity_after(round_):
             now -= paid_in(round_) if claim.kind == "profit" and not WITH_DEPOSITS.search(claim.quote) else ZERO
             yield from ((now - then, how) for then, how in self._facts.recent_equities)
-        earlier = [equity_after(each) for each in islice(self._facts.history.earlier, 2)]
-        if "yesterday" in claim.quote.lower() and len(earlier) == 2 and earlier[0] and earlier[1]:
-            yield earlier[0] - earlier[1], "in the last round"
+        if "yesterday" in claim.quote.lower() and len(last := self._facts.last_equities) == 2:
+            yield last[0] - last[1], "in the last round"
 
     def _growth(self, claim: Claim) -> Readings:
         """What the owner paid in is a rise in the equity, and no profit."""

@@ -12,10 +12,10 @@ from tieout.base.times import day
 from tieout.checks.narrative.acts import FORESIGHT, PRICE_DRIFT, Acts
 from tieout.checks.narrative.entries import is_a_running_total
 from tieout.checks.narrative.facts import FEEDS_DIFFER, Fact, Facts
-from tieout.checks.narrative.findings import NOT_BINDING, Ruling, belied, false_figure, undecided
+from tieout.checks.narrative.findings import NOT_BINDING, Ruling, belied, false_figure, undecided, unrecorded
 from tieout.checks.narrative.history import History
 from tieout.checks.narrative.passages import Part
-from tieout.checks.narrative.performance import PERFORMANCE, Performance
+from tieout.checks.narrative.performance import PERFORMANCE, judge_performance
 from tieout.checks.narrative.readings import FairReadings
 from tieout.checks.outcome import PASSED
 from tieout.checks.rubric import Rubric
@@ -54,7 +54,7 @@ def judge_claims(
     claims: Sequence[Claim], part: Part, round_: Round, history: History, rubric: Rubric, *, acts: bool | None = None
 ) -> Iterator[tuple[Claim, Ruling]]:
     """The claims are those of one text, in its order. `acts` keeps to its acts, or to its figures."""
-    judge = _Judge(part, Facts(round_, history, claims), rubric)
+    judge = _Judge(part, Facts(round_, history, claims, foresees=part in ("rationale", "reasoning", "aside")), rubric)
     for claim in claims:
         if acts is not None and claim.is_act != acts:
             continue
@@ -76,10 +76,6 @@ class _Judge:
         self._readings, self._rubric = FairReadings(facts), rubric
         self.acts = Acts(part, facts, self._readings, rubric)
         self._borne_out: dict[object, bool] = {}
-
-    @cached_property
-    def _performance(self) -> Performance:
-        return Performance(self._facts, foresees=self.acts.foresees)
 
     @cached_property
     def _money(self) -> Decimal:
@@ -121,7 +117,7 @@ class _Judge:
         if dates - days and not self._round.from_broker:
             return "it may be of another day"
         positions = (replace(claim, subjects=(each,), period="unstated") for each in self._facts.held if claim.unowned)
-        if any(self.figure(each).outcome is PASSED for each in positions):
+        if any(self.figure(each).passes for each in positions):
             return "it may be of one position"
         if self.acts.recalls(claim):
             return "it may tell of an earlier trade"
@@ -167,7 +163,7 @@ class _Judge:
             how = "by its own terms"
             return Ruling(PASSED, claim.worked_out, how) if right else false_figure(claim, claim.worked_out, how)
         if claim.kind in PERFORMANCE:
-            return self._performance.judge(claim)
+            return judge_performance(claim, self._facts)
         if claim.kind == "holding" and (wrong := self.acts.held.wrong_way(claim)):
             return wrong
         if (
@@ -180,7 +176,7 @@ class _Judge:
         # A table's row has no verb to be judged by.
         booked = claim.kind == "trade_price" and self.acts.entries.is_booked(claim)
         traded = self.acts.judge(replace(claim, kind="trade", value=None)) if booked else NOT_BINDING
-        if traded.outcome and traded.outcome.verdict == "fail":
+        if traded.fails:
             return traded
         if claim.kind.startswith("trade") and not (self._facts.fills or self.acts.binds(claim)):
             return NOT_BINDING
@@ -212,7 +208,7 @@ class _Judge:
         if near:
             return undecided("prices_differ", "another feed of the same day could give it", claim)
         if unknown or value is None or (self.acts.foresees and self._unfilled and claim.kind != "market_price"):
-            return undecided("account_not_recorded", "there is no record to compare with", claim)
+            return unrecorded(claim)
         if claim.kind == "portfolio_value" and _HOLDINGS.search(claim.quote):
             known = ((each, why) for each, why in self._readings.of(claim.kind, claim, closing=closing) if each)
             value, how = min(known, key=lambda fact: abs(fact[0] - (claim.value or ZERO)), default=(value, how))

@@ -54,6 +54,11 @@ class TrackRecord:
             tuple(closes),
         )
 
+    @property
+    def lately(self) -> tuple[Totals, Totals]:
+        """Words may be from before the round's trades or after them."""
+        return self.now, self.last
+
     def has_reduced(self, ticker: str) -> bool:
         return ticker in self._open
 
