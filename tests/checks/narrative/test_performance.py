@@ -286,3 +286,15 @@ def test_rejected_orders_are_a_topic_of_their_own(words, code):
 def test_a_hedged_book_has_a_gross_exposure(words, wrong):
     told = BOTH | {"prose": words.replace(" ", " exposure is ")}
     assert bool(failures(told, start=holding(1000, SOL=5, ETH=-5))) is wrong
+
+
+@pytest.mark.parametrize("words", ["After yesterday's drop, I bought 1 {}.", "Realized profit on {}: -$20."])
+def test_a_ticker_that_it_never_had_has_no_past(words):
+    told = (LAST | {"marks": {"SOL": 80, "ETH": 9}, "prose": words.format(each)} for each in ("SOL", "ETH"))
+    assert [bool(failures(*PAST, each)) for each in told] == [False, True]
+
+
+@pytest.mark.parametrize(("status", "wrong"), [("filled", False), ("rejected", True)])
+def test_an_order_that_is_told_as_submitted_and_filled_was_filled(status, wrong):
+    told = {"marks": {"SOL": 100}, "orders": None, "prose": "Submitted buy 5 SOL, filled at $100."}
+    assert bool(failures(told | {"receipts": [filled("buy", 5, 100, status=status)]})) is wrong

@@ -102,6 +102,8 @@ class Acts:
         own = [order for order in self.orders or () if not claim.subjects or order.ticker in claim.subjects]
         if claim.kind == "fill":
             return self._filled(claim, own)
+        if claim.kind == "trade" and claim.mood == "done" and not own and self._facts.never_had(claim):
+            return self._contradicted(f"said_{claim.side or 'filled'}", claim, own, ZERO)  # whenever it is said to be
         return self._traded(claim, own) if claim.kind == "trade" else self._refrained(claim, own)
 
     def _filled(self, claim: Claim, own: list[Order]) -> Ruling:

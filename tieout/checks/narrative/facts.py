@@ -70,6 +70,10 @@ class Facts:
         earlier = self.history.earlier if self.round.dealings else ()
         return {day(fill.time) for each in earlier for fill in each.fills if fill.time}
 
+    def never_had(self, claim: Claim) -> bool:
+        """The record reaches back to the account's start, and has no trace of the claim's ticker."""
+        return bool(self.history.track and self.history.track.never_had(claim.subjects))
+
     def fills_of(self, claim: Claim) -> list[Receipt]:
         return [fill for fill in self.fills if not claim.subjects or fill.ticker in claim.subjects]
 

@@ -42,6 +42,7 @@ DRIFT: dict[Kind, Decimal] = {
 BEYOND, VAST = 100, Decimal(10_000)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _OF_A_TICKER = ("holding", "position_value", "market_price", "weight")
+_OF_A_POSITION = ("entry", "realised")
 _NOW = re.compile(r"\b(?:now|after (?:the|this|that) (?:trade|purchase|sale))\b", re.IGNORECASE)
 _CLOSING = re.compile(r"\W{0,4}closing (?:cash|positions|holdings)", re.IGNORECASE)
 _HOLDINGS = re.compile(r"holdings|持仓", re.IGNORECASE)  # which may be meant with the cash or without
@@ -162,6 +163,8 @@ class _Judge:
             right = abs(abs(claim.worked_out) - abs(claim.value or ZERO)) <= claim.slack
             how = "by its own terms"
             return Ruling(PASSED, claim.worked_out, how) if right else false_figure(claim, claim.worked_out, how)
+        if claim.kind == "profit" and claim.value and claim.period in _OF_A_POSITION and self._facts.never_had(claim):
+            return false_figure(claim, ZERO, "as it was never held")
         if claim.kind in PERFORMANCE:
             return judge_performance(claim, self._facts)
         if claim.kind == "holding" and (wrong := self.acts.held.wrong_way(claim)):

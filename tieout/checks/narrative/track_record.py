@@ -1,5 +1,6 @@
 """What an account has done since it began, in the few totals that its words may quote."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 
 from tieout.base.serial import Record
@@ -31,14 +32,17 @@ class TrackRecord:
         # An account that begins with holdings, or with an odd sum, has had a past that the log does not show.
         is_new = opening.cash is not None and not holdings(opening) and opening.cash == int(opening.cash)
         self.capital = opening.cash if is_new else None
-        self.knows_every_close = is_new
+        self.knows_every_close, self._has_holes = is_new, not is_new
         self.first_marks = first.marks or {}
         self.now = self.last = Totals()
+        self._traded: set[str] = set()
         self._curve = Curve()
         self._open: dict[str, Decimal] = {}  # what each position that is still held has realised
 
     def take(self, round_: Round) -> None:
         self._curve.take(round_)
+        self._traded.update(holdings(round_.after), (each.ticker for each in round_.fills))
+        self._has_holes |= round_.receipts is None or round_.after_damage
         curve, self.last = self._curve, self.now
         wins, closes = list(self.now.wins), list(self.now.closes)
         for way, result in self._results(round_) if round_.receipts or round_.settlements else ():
@@ -58,6 +62,9 @@ class TrackRecord:
     def lately(self) -> tuple[Totals, Totals]:
         """Words may be from before the round's trades or after them."""
         return self.now, self.last
+
+    def never_had(self, tickers: Sequence[str]) -> bool:
+        return bool(tickers) and not self._has_holes and self._traded.isdisjoint(tickers)
 
     def has_reduced(self, ticker: str) -> bool:
         return ticker in self._open
