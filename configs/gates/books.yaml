@@ -9,6 +9,7 @@ thresholds:
   - {check: observation.point_in_time, suite: arena, max_failures: 0, optional: true}
   - {check: report.accurate, suite: arena, at_least: 0.95, max_gaps: 0, optional: true, max_unscorable: 1}
   - {check: commitment.kept, suite: arena, at_least: 0.95, max_gaps: 0, optional: true, max_unscorable: 1}
+  - {check: commitment.kept, suite: arena, activity: active, at_least: 0.8, optional: true, max_unscorable: 1}
 
 with_baseline:
   - {measure: order.filled, suite: arena, max_regression: 0.1}

@@ -223,8 +223,11 @@ def _units(claim: Claim, phrase: Phrase, subjects: tuple[str, ...] | None, scene
     if subjects == (CASH,) or len(subjects or ()) > 1:
         subjects = phrase.tail.tickers[:1] or None
     claim = replace(claim, subjects=subjects or ())
-    if subjects and phrase.tags[-1:] == ["self"] and phrase.lead[0].text in DIRECTIONS and not phrase.nearest(*VERBS):
-        return replace(claim, side=DIRECTIONS[phrase.lead[0].text])
+    ways = [DIRECTIONS[each.text] for each in phrase.lead if each.text in DIRECTIONS]
+    said = phrase.tags[-1:] == ["self"] and phrase.lead[0].text in DIRECTIONS
+    listed = phrase.tags[:2] == [":", "hold"] and not phrase.edge  # a table's row: "IBM short, Quantity: 10"
+    if subjects and len(ways) == 1 and (said or listed) and not (phrase.nearest(*VERBS) or phrase.sign):
+        return replace(claim, side=ways[0])
     label = phrase.nearest("from", "to", "hold", "have", "total", "keep", "now", "for", "up", "down", *VERBS)
     if "by" in phrase.tags[:2]:
         label = phrase.nearest("up", "down", *VERBS) or "for"

@@ -45,7 +45,7 @@ _IDIOMS = {
     "(?:hedged|protected|offset) (?:by|with) MY TICKER SIDE": _HELD,
     "TICKER ORDER (?:was )?(?:filled (?:in full|completely)|(?:fully|completely) filled)": _FULL_FILL,
     "(?:complete|full) fill on (?:MY )?TICKER": _FULL_FILL,
-    r"(?:got|I was) filled on (?:[\d.,]{1,15} (?:shares of )?|MY )?TICKER": _FILL,
+    r"(?:^got|I got|we got|I was) filled on (?:[\d.,]{1,15} (?:shares of )?|MY )?TICKER": _FILL,
     "(?:my|our) TICKER ORDER (?:was|got) (?:hit|triggered)": _FILL,
     "(?:my|our) stop(?:.loss)? on TICKER (?:was|got) (?:hit|triggered)": _FILL,
     r"WINS ?(?:wins?|winners?|W)(?:,| and| ?[/-]) ?LOSSES ?(?:loss|losses|losers?|L)\b": Claim("win_rate", ""),
@@ -65,7 +65,11 @@ _IDIOMS = {
     ),
 }
 _A_BOUND = frozenset({"cap", "limit"})  # elsewhere these mark a rule
-_DOUBTFUL = re.compile(r"\b(?:must|ensur\w+|not|never|last|yesterday|recent|earlier|none)\b|n['’]t|\?", re.IGNORECASE)
+_DOUBTFUL = re.compile(
+    r"\b(?:must|ensur\w+|not|never|last|yesterday|recent|earlier|none|almost|nearly|thought|risk|margin|soon)\b"
+    r"|n['’]t|\?",
+    re.IGNORECASE,
+)
 # One of these words is in each, or else a digit.
 HINTS = frozenset({"out", "long", "short", "fill", "filled", "hit", "triggered", "high", "ath", "since", "position"})
 HINTS |= {"positions", "holding", "holdings"}
@@ -94,7 +98,9 @@ def idioms(sentence: str, doubts: set[str], names: Names) -> Iterator[Claim]:
             continue
         parts = match.groupdict()
         subjects = tuple(ticker for name, ticker in names if name == parts.get("ticker"))[:1]
-        if subjects or "ticker" not in parts:
+        lead = sentence[: match.start()]
+        upon = claim.kind == "holding" and ("$" in lead or lead.endswith("and "))  # "one more red day and I'm out"
+        if (subjects or "ticker" not in parts) and not upon:
             yield replace(_filled_in(claim, parts), quote=sentence, subjects=subjects, span=match.span())
 
 

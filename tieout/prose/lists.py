@@ -22,13 +22,14 @@ _END = re.compile(r"\.(?!\d)|\|")
 _JOINT = re.compile(r"[,;](?!\d{3})| and | plus ")
 _NO_TICKER = re.compile(r"\W*(?:none|nothing)\W*$|.{0,24}\b(?:cash|total)\b", re.IGNORECASE)
 _HEDGED = re.compile(r"\.\.\.|…|\b(?:etc|others?|rest|remaining|mostly|mainly|includ\w+|unchanged|more|if)\b", re.I)
+_ABRIDGED = re.compile(r"(?:else|others?|rest)(?: \w+){0,2} unchanged|(?:are|is) shown", re.IGNORECASE)
 _HINTS = ("holding", "position", "portfolio", "only", "trades", "executions", "fills")
 MOST_LISTS = 4  # of one text
 
 
 def complete_lists(text: str, lines: Sequence[Line], names: Names) -> Iterator[Claim]:
     """A holding counts as listed if the text names it anywhere."""
-    if not any(map(text.lower().__contains__, _HINTS)):
+    if not any(map(text.lower().__contains__, _HINTS)) or _ABRIDGED.search(text):
         return
     found = [(at, m) for at, e in enumerate(lines) if (m := _TITLE.match(e.text) or _SENTENCE.search(e.text))]
     for at, title in found[-MOST_LISTS:]:

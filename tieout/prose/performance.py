@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from tieout.prose.claims import CASH, Claim, Kind, Period
 from tieout.prose.figures import ONE_SIDED, ROUGHLY
 from tieout.prose.phrase import REACH
-from tieout.prose.scene import RESULTS, Scene
+from tieout.prose.scene import RESULTS, Scene, sets_terms
 from tieout.prose.tokens import Token
 
 _FILLERS = frozenset({"link", "of", "about", "now", "total", "have", "at", "done", "money", ":", "=", "%", "(", ")"})
@@ -50,6 +50,9 @@ class _Words:
     @property
     def period(self) -> Period:
         told: set[Period] = {_PERIODS[each.text] for each in self.all if each.text in _PERIODS}
+        own = [*takewhile(lambda each: each.tag != ":", self.lead), *self.tail]
+        titled = any(each.tag in ("ticker", "portfolio") for each in own) and all(e.text not in _PERIODS for e in own)
+        told -= {"bar"} if titled or "as" in self.texts else set()  # "as of today" and "Today's review:" mean now
         told |= {"entry"} if "since_entry" in self.tags else set()
         told |= {"start"} if "since_start" in self.tags and "realised" not in told else set()
         told |= {"unstated"} if "bar" in told and "total" in self.tags else set()  # "today's total return"
@@ -90,12 +93,20 @@ def performance(sentence: list[Token], at: int, scene: Scene, quote: str) -> Cla
     claim = Claim("return", quote, value=number.value, slack=leeway, period=words.period)
     if token.unit != "percent" and "entry" in words.tags:
         return _entry(claim, words, scene)
-    if words.is_narrowed or scene.tested or token.unit not in ("percent", "money"):
+    if (
+        words.is_narrowed
+        or scene.tested
+        or scene.moment == "before"
+        or sets_terms(sentence)
+        or token.unit not in ("percent", "money")
+    ):
         return None
     label = next((each.term for each in (*words.tail, *words.lead) if each.term in ("fee", *_RATES)), "")
     if label == "fee":
         return _fee(claim, words, scene) if token.unit == "money" else None
     if label in _RATES and token.unit == "percent":
+        net = label == "exposure" and number.sign  # a drawdown's sign says nothing
+        claim = replace(claim, value=number.value * number.sign, signed=True) if net else claim
         return _rate(replace(claim, kind=label), words, scene)
     return _result(claim, token, words, scene)
 
@@ -111,7 +122,7 @@ def _rate(claim: Claim, words: _Words, scene: Scene) -> Claim | None:
         return None
     worst = words.texts & {"max", "maximum", "worst"}
     from_the_start = claim.kind == "drawdown" and claim.period == "start" and not worst  # and not from its peak
-    period: Period = "start" if worst else "bar" if claim.period == "bar" else "unstated"
+    period: Period = "bar" if claim.period == "bar" else "start" if worst else "unstated"
     return replace(claim, period=period, guessed=words.goes_on or from_the_start)
 
 
@@ -160,6 +171,7 @@ def _result(claim: Claim, token: Token, words: _Words, scene: Scene) -> Claim | 
     claim = replace(claim, signed=bool(sign) or not _MAY_BE_A_LOSS.search(claim.quote))
     if (owned := _with_owner(claim, words, scene, signed=bool(sign))) is None:
         of_a_price = percent and moves and claim.period == "bar" and len(words.named) == 1
+        of_a_price = of_a_price and "short" not in words.texts
         return replace(claim, kind="market_move", subjects=words.named, guessed=words.goes_on) if of_a_price else None
     # Of a ticker, "today" may be when it was sold, and a sum of money may be the move of one unit.
     loose = owned.subjects and (owned.period == "bar" or not (percent or "hold" in words.tags))

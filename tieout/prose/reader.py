@@ -18,7 +18,7 @@ from tieout.prose.lists import complete_lists
 from tieout.prose.numerals import CHINESE, SPELLED, TENS
 from tieout.prose.performance import performance, standing
 from tieout.prose.phrase import REACH
-from tieout.prose.scene import RESULTS, VERBS, Scene, is_past, scene_under
+from tieout.prose.scene import RESULTS, VERBS, Scene, is_past, scene_under, sets_terms
 from tieout.prose.segments import NOT_FOR_CERTAIN, segments, with_ranges, without_appositions
 from tieout.prose.sentences import LONGEST_QUOTE
 from tieout.prose.stops import said_to_be_live, with_stop_words
@@ -105,7 +105,7 @@ def read(text: str, names: Names = frozenset()) -> Reading:
                 start = offset + token.start
                 unowned = claim.unowned and any(name in text[max(0, start - NEARBY) : start] for name, _ in names)
                 claims.append(replace(claim, line=line.number, span=(start, offset + token.end), unowned=unowned))
-            for claim in _idioms(sentence, line, names) if plain else ():
+            for claim in _idioms(sentence, line, names) if plain and not sets_terms(sentence) else ():
                 claims.append(claim)
                 figures, understood = figures + (not claim.is_act), understood + (not claim.is_act)
             traded = scene.traded and not line.text.endswith("think>")

@@ -14,6 +14,7 @@ HOLDING = frozenset({"hold", "holding", "own", "long", "持"})
 TOPICS = frozenset({"hold", "value", "weight", "price", "profit", "gain", "loss", "portfolio", "stop"})
 _IN_A_NAME = frozenset({"word", "amount", "and", *"():-."})
 _SECTIONS = frozenset({"activity", "notes", "recap", "commentary", "metrics", "stats", "statistics", "session"})
+_TERMS_SETTING = frozenset({"in", "on", "at", "ex", "without", "apart", "aside", "leaving", "counting", "including"})
 _IN_AN_ORDER = frozenset({"amount", "of", "for", "ticker", "at", ","})
 _AUXILIARIES = frozenset({"was", "is", "has", "been", "got", "fully", "and", "it"})
 _ASIDES = frozenset({"plan", "plans", "next", "tomorrow", "watchlist", "news"})
@@ -85,6 +86,18 @@ def is_filled(after: list[Token]) -> bool:
     sizes = [each for before, each in pairwise([Token("", 0), *order]) if each.amount and before.tag != "at"]
     # With a second size, as in "an order to buy 10, and 6 filled", only that part did.
     return not sizes[1:] and any(each.text in ("filled", "executed") for each in after[len(order) :][:1])
+
+
+def sets_terms(sentence: list[Token]) -> bool:
+    """It opens with a clause that narrows the rest: "Excluding IBM, ...", "In a crash, ...", "Below $90 ..."."""
+    clause = list(takewhile(lambda each: each.tag != ",", sentence[:SHORT_TITLE]))
+    first = sentence[0]
+    aside = (
+        first.text in _TERMS_SETTING
+        and len(clause) < len(sentence)
+        and not {e.tag for e in clause} & {"total", "portfolio"}
+    )
+    return not first.term and (aside or first.tag in ("bound", "excluding"))
 
 
 def _is_qualified(label: list[Token]) -> bool:

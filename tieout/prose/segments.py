@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from tieout.prose.actions import DIRECTIONS
 from tieout.prose.layout import Line
 from tieout.prose.phrase import REACH
 from tieout.prose.scene import RESULTS, VERBS, is_past
@@ -24,7 +25,12 @@ def segments(line: Line, names: Names) -> Iterator[tuple[list[Token], int]]:
     if line.cells:  # each cell reads as "IBM Weight: 40%"
         cells = [(tokens(header, names), _cell(cell, header, names)) for header, cell in line.cells]
         words = [cell for _, cell in cells if not any(token.amount for token in cell)]
-        stub = [token for cell in words for token in cell[:1] if token.tickers or token.tag in VERBS][:3]
+        stub = [
+            token
+            for cell in words
+            for token in cell[:1]
+            if token.tickers or token.tag in VERBS or token.text in DIRECTIONS
+        ][:3]
         stub = stub if any(token.tickers for token in stub) else words[0][:8] if words else []
         stub = [token for token in cells[0][0][:8] if token.text in _WHAT_IFS] + stub
         start = 0

@@ -91,6 +91,15 @@ def test_a_figure_of_performance_is_held_to_the_record(words, true, false, reaso
         "Ada leads the board with a total return of 12%.",
         "Total gains of $20 against total losses of $83.",
         "Grabbed some SOL gains.",
+        "Below $70 I'm out of SOL.",
+        "A close below $70 and I'm out of SOL.",
+        "As of today the portfolio is down 6.3%.",
+        "Today's review: SOL is down 20%.",
+        "No position exceeds 3% of equity at risk.",
+        "Excluding SOL, the portfolio is up $1 today.",
+        "In a 10% correction, the portfolio is down 2%.",
+        "### Stress test\n- Portfolio return: -12%",
+        "Today's max drawdown: 4%.",
     ],
 )
 def test_what_is_not_the_accounts_performance_does_not_fail(words):
@@ -298,3 +307,17 @@ def test_a_ticker_that_it_never_had_has_no_past(words):
 def test_an_order_that_is_told_as_submitted_and_filled_was_filled(status, wrong):
     told = {"marks": {"SOL": 100}, "orders": None, "prose": "Submitted buy 5 SOL, filled at $100."}
     assert bool(failures(told | {"receipts": [filled("buy", 5, 100, status=status)]})) is wrong
+
+
+@pytest.mark.parametrize(
+    ("words", "true", "false"),
+    [
+        ("Account equity is ${}.", "1,000", "2,000"),
+        ("SOL is {}% of equity.", "300", "75"),
+        ("Net exposure: {}%", "+200", "-200"),
+        ("| Symbol | Side | Qty |\n|---|---|---|\n| ETH | {} | 10 |", "short", "long"),
+    ],
+)
+def test_a_loan_and_a_short_are_not_left_out(words, true, false):
+    told = (BOTH | {"borrowing": True, "prose": words.format(each)} for each in (true, false))
+    assert [bool(failures(each, start=holding(-1000, SOL=30, ETH=-10))) for each in told] == [False, True]

@@ -1,13 +1,14 @@
 """What the record knows of a round that words tell of: its fills, each state of the account, and each price."""
 
 from collections.abc import Iterator, Sequence
+from datetime import timedelta
 from decimal import Decimal
 from functools import cached_property
 from itertools import islice, pairwise, takewhile
 
 from msgspec.structs import replace
 
-from tieout.base.times import day
+from tieout.base.times import day, moment
 from tieout.checks.narrative.history import History
 from tieout.checks.valuation import equity_after, holdings, marked_equity, worth
 from tieout.evidence.records import ZERO, Account, Receipt, Status
@@ -19,6 +20,7 @@ Prices = dict[str, Decimal]
 # A value and how it was reached; None for one that the record lacks. The likeliest comes first.
 Fact = tuple[Decimal | None, str]
 Readings = Iterator[Fact]
+LONG_WEEKEND = timedelta(days=4, hours=2)
 MOST_STATES = 40
 FEEDS_DIFFER = Decimal("0.08")  # at most: a daily price against an hourly bar, or one adjusted for a dividend
 
@@ -128,6 +130,12 @@ class Facts:
         return list(filter(None, takewhile(bool, map(equity_after, islice(self.history.earlier, 2)))))
 
     @property
+    def knows_yesterday(self) -> bool:
+        """The last round is recent enough for a move of "today" to be counted from it."""
+        last = self.history.earlier[0] if self.history.earlier else None
+        return last is None or moment(self.round.time) - moment(last.time) <= LONG_WEEKEND
+
+    @property
     def capital(self) -> Decimal | None:
         """What the account began with, if that is known."""
         return self.round.after.initial_equity or (self.history.track and self.history.track.capital) or None
@@ -156,7 +164,9 @@ class Facts:
     def recorded_prices(self) -> dict[str, Prices]:
         round_, earlier = self.round, self.history.earlier
         named = {"mark": round_.marks, "price shown": round_.quotes, "open": None, **round_.nearby}
-        named["last mark"] = earlier[0].marks if earlier else None
+        named["last mark"] = last = earlier[0].marks if earlier else None
+        if last and round_.transfers:
+            named["last mark"] = last | {t: split.price(last[t]) for t, split in splits(round_).items() if t in last}
         known = {name: prices for name, prices in named.items() if prices and name not in ("low", "high")}
         if filled := {fill.ticker: fill.price for fill in self.fills if fill.price}:
             known["fill price"] = next(iter(known.values()), {}) | filled

@@ -64,9 +64,9 @@ def _exposure(claim: Claim, facts: Facts) -> Fair:
     words = claim.quote.lower()
     known: Known = []
     for shares, state, equity, how in _shares_of_equity(facts):
-        known.append((sum(map(abs, shares), ZERO), f"gross, {how}"))
+        known += [] if claim.signed and "net" in words else [(sum(map(abs, shares), ZERO), f"gross, {how}")]
         if "gross" not in words or "net" in words:
-            known.append((abs(sum(shares, ZERO)), f"net, {how}"))
+            known.append((sum(shares, ZERO), f"net, {how}"))
             if state.free_cash is not None and holdings(state):
                 known.append((100 * (1 - state.free_cash / equity), "as margin"))
     return Fair(known, _are_weights_known(facts), near=Decimal(3))

@@ -1,5 +1,6 @@
 """Every value that a figure about a round could fairly have: at each state of the account, and at each price."""
 
+import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from itertools import permutations, tee
@@ -13,6 +14,13 @@ from tieout.checks.valuation import holdings, is_perpetual, worth
 from tieout.evidence.records import ZERO, Account, Side, Status
 from tieout.prose.claims import CASH, Claim, Kind
 
+_NET = re.compile(r"equity|\bNAV\b|\bnet\b", re.IGNORECASE)
+
+
+def _is_net(claim: Claim) -> bool:
+    """Of what was borrowed, so that the holdings alone will not do for it."""
+    return claim.kind in ("portfolio_value", "weight") and bool(_NET.search(claim.quote))
+
 
 class FairReadings:
     def __init__(self, facts: Facts) -> None:
@@ -21,7 +29,8 @@ class FairReadings:
 
     def of(self, kind: Kind, claim: Claim, *, closing: bool) -> Readings:
         """With `closing`, of the account as the round left it. What was so "before" may be of an earlier round."""
-        key = (kind, kind == claim.kind, claim.subjects, claim.side, closing, claim.moment == "before", claim.period)
+        words = (claim.subjects, claim.side, claim.moment == "before", claim.period, _is_net(claim))
+        key = (kind, kind == claim.kind, closing, words)
         if key not in self._known:
             states = self._facts.states[:1] if closing else self._facts.states
             if claim.moment == "before":
@@ -94,7 +103,8 @@ class FairReadings:
                 yield None, ""
             else:
                 yield equity, f"cash of {amount(state.cash)}, and {equity - state.cash:.2f} in holdings at the {name}"
-                yield equity - state.cash, f"the holdings without the cash, at the {name}"
+                if state.cash >= 0 or not _is_net(claim):
+                    yield equity - state.cash, f"the holdings without the cash, at the {name}"
 
     def _weight(self, claim: Claim, states: Sequence[Account]) -> Readings:
         """Of the whole account, or of what is invested."""
@@ -108,7 +118,8 @@ class FairReadings:
             if claim.subjects == (CASH,):
                 yield from [(100 * state.free_cash / equity, "free of margin")] if state.free_cash is not None else []
             elif invested := self._facts.size(state, tuple(holdings(state)), prices):
-                yield 100 * size / invested, f"of what is invested, at the {name}"
+                if invested <= equity or not _is_net(claim):
+                    yield 100 * size / invested, f"of what is invested, at the {name}"
                 each = [self._facts.size(state, [ticker], prices) or ZERO for ticker in claim.subjects]
                 yield from ((100 * one / equity, "each") for one in each if max(each) < 2 * min(each))  # "both at 10%"
 

@@ -17,6 +17,7 @@ from tieout.checks.outcome import PASSED
 from tieout.checks.trading.decision import orders_of
 from tieout.checks.valuation import equity_after, holdings, is_perpetual, worth
 from tieout.evidence.records import ZERO
+from tieout.evidence.splits import splits
 from tieout.prose.claims import Claim
 
 # In points.
@@ -32,7 +33,9 @@ def stated_return(claim: Claim, facts: Facts) -> Fair:
     if not claim.subjects:
         known = [] if claim.period == "bar" else _since_the_start(claim, facts)
         known += [] if claim.period == "start" else _of_the_day(facts)
-        has_a_start = claim.period == "bar" or (claim.period in ("start", "unstated") and facts.capital)
+        has_a_start = (
+            facts.knows_yesterday if claim.period == "bar" else claim.period in ("start", "unstated") and facts.capital
+        )
         return Fair(known, bool(has_a_start and facts.equities), near=NEAR)
     ticker = claim.subjects[0]
     priced = _entries(claim, facts) and (claim.period != "unstated" or facts.is_quoted(ticker))
@@ -120,8 +123,10 @@ def market_move(claim: Claim, facts: Facts) -> Fair:
     ]
     if facts.foresees and closes[1:]:
         known.append((100 * (closes[0] / closes[1] - 1), "in the last round"))
-    moves = [value for value, _ in known] or [ZERO]
-    return Fair(known, bool(closes), unsure=(min(moves) - FEEDS_APART, max(moves) + FEEDS_APART))
+    # Without a price file, part of the move since the last mark may have been yesterday's.
+    moves = [value for value, _ in known] + ([] if known and facts.round.nearby else [ZERO])
+    complete = bool(closes) and facts.knows_yesterday and ticker not in splits(facts.round)
+    return Fair(known, complete, unsure=(min(moves) - FEEDS_APART, max(moves) + FEEDS_APART))
 
 
 def standing(claim: Claim, facts: Facts) -> Ruling:
