@@ -110,7 +110,8 @@ def acts(sentence: list[Token], at: int, scene: Scene, quote: str) -> Iterator[C
     claim = Claim("no_trade", quote, named, mood="advised" if scene.advice else "doing")
     if verb.tag == "idle":
         if "not" not in before and not _is_narrowed(after, named):
-            yield replace(claim, subjects=named or scene.subjects)
+            denied = named and verb.text in ("did", "didn")
+            yield replace(claim, subjects=named or scene.subjects, mood="done" if denied else claim.mood)
     elif verb.tag in ("hold", "keep"):
         holds = verb.tag == "keep" or (verb.text in HOLDING and (verb.text != "long" or "self" in before))
         if "self" in before and before.isdisjoint({"will", "advice"}) and _is_denied(sentence, at, named):

@@ -73,7 +73,8 @@ def _is_guessed(claim: Claim, phrase: Phrase, scene: Scene) -> bool:
         return its_size or (not named and (scene.stranger or of_a_trade))
     if claim.kind == "profit" and "total" in phrase.tags and any(each.text in ONE_SIDED for each in phrase.near):
         return True
-    adds_up = "portfolio" in phrase.tags or ("total" in phrase.tags and last == "profit")
+    next_field = phrase.tags[:1] in (["="], [":"]) and last in ("portfolio_value", "cash") and phrase.edge != "word"
+    adds_up = next_field or "portfolio" in phrase.tags or ("total" in phrase.tags and last == "profit")
     unowned = claim.kind == "profit" and not adds_up and (scene.stranger or phrase.edge)
     of_any_whole = claim.kind == "profit" or (claim.kind == "portfolio_value" and _ANY_WHOLE.search(claim.quote))
     return bool(unowned or (scene.in_part and of_any_whole))

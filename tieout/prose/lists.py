@@ -46,9 +46,10 @@ def complete_lists(text: str, lines: Sequence[Line], names: Names) -> Iterator[C
         if plain and not any(map(_HEDGED.search, (line.text[: title.end()], *items))):
             kind: Kind = "all_holdings" if title["held"] else "all_trades"
             quote = line.text[title.start() : title.end() + len(rest)][:LONGEST_QUOTE]
-            yield Claim(
-                kind, quote, named, line=line.number, span=(line.start + title.start(), line.start + title.end())
-            )
+            span = (line.start + title.start(), line.start + title.end())
+            yield Claim(kind, quote, named, line=line.number, span=span)
+            bare = (ticker for name, ticker in names if title["held"] and name in map(str.strip, items))
+            yield from (Claim("holding", quote, (each,), line=line.number, span=span) for each in sorted(bare))
 
 
 def _items(title: Line, below: Sequence[Line]) -> Iterator[str]:

@@ -281,6 +281,10 @@ def _term(sentence: list[Token], at: int, scene: Scene, quote: str) -> Claim | N
     """In "IBM: 20 × 200 = 4,000" either factor can be the holding."""
     token, last = sentence[at], scene.last
     is_result = at > 1 and sentence[at - 1].tag in ("=", "about") and not _is_factor(sentence, at)
+    labels = [each.tag for each in sentence[:4] if each.tag not in ("total", "link", "now")]
+    is_last = not any(each.amount or each.tickers for each in sentence[at + 1 :][:REACH])
+    if token.amount and is_result and is_last and labels[:2] == ["portfolio", ":"] and token.unit == "money":
+        return Claim("portfolio_value", quote, value=token.amount.value, slack=token.amount.step, moment=scene.moment)
     if not (token.amount and scene.subjects and scene.subjects != (CASH,) and token.unit != "percent"):
         return None
     if not (

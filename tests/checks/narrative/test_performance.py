@@ -51,6 +51,8 @@ def verdict(prose, check="narrative.figures", start=None):
         ("Sold about ${} worth of SOL.", "80", "40", "trade_value"),
         ("Total P&L since inception: {}", "-$63", "$0.00", "profit"),
         ("Total fees: ${}", "3.00", "1.40", "fee"),
+        ("equity=937 pnl={}", "-63", "250", "profit"),
+        ("Equity: $697 + {}", "$240 = $937", "$440 = $1,137", "portfolio_value"),
         ("Total fees paid so far: ${}.", "3.00", "0.30", "fee"),
         ("Sold 1 SOL at $80 (fee ${}).", "1.00", "0.10", "fee"),
     ],
@@ -197,6 +199,14 @@ def test_averaging_down_does_not_make_the_last_price_the_cost(words, wrong):
 def test_another_tickers_fill_gives_no_period_without_a_move(told, wrong):
     other = {"marks": {"SOL": 80, "ETH": 11}, "orders": None, "receipts": [filled("buy", 1, 10, "ETH")]}
     assert bool(failures(PAST[0], other | {"prose": f"SOL unrealized P&L: {told}"})) is wrong
+
+
+@pytest.mark.parametrize(
+    ("words", "true", "false"), [("I did not trade {} today.", "ETH", "SOL"), ("Holdings: SOL{}.", "", ", ETH")]
+)
+def test_a_ticker_is_not_denied_or_added(words, true, false):
+    told = (LAST | {"marks": {"SOL": 80, "ETH": 9}, "prose": words.format(each)} for each in (true, false))
+    assert [bool(failures(*PAST, each)) for each in told] == [False, True]
 
 
 def test_a_log_that_begins_midway_cannot_refute_a_return_since_the_start():

@@ -107,3 +107,17 @@ def test_a_stop_that_is_said_to_cover_all_does(words, units, wrong):
     live = [stop | {"ticker": ticker, "quantity": size} for ticker, size in units.items()]
     told = {"marks": {"SOL": 100, "ETH": 100}, "open_orders": live, "prose": words}
     assert bool(failures(told, start=holding(0, SOL=5, ETH=5))) is wrong
+
+
+@pytest.mark.parametrize(
+    ("words", "more", "outcome"),
+    [
+        ("Stop loss: ${}.", {}, "unexplained"),
+        ("My stop on SOL is at ${}.", {"stated_stops": {"SOL": 80}}, "other_price"),
+    ],
+)
+def test_a_stops_price_in_words_is_that_of_a_live_one(words, more, outcome):
+    told = {"marks": {"SOL": 100, "ETH": 100}, "stops": {"SOL": 80}} | more
+    start = holding(0, SOL=5, ETH=5)
+    found = (set(said("rule.stop_placed", told | {"prose": words.format(at)}, start=start)) for at in (80, 95))
+    assert list(found) == [{"pass"}, {"pass", outcome}]

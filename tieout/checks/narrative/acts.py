@@ -275,7 +275,7 @@ class Acts:
             return _AS_ORDERED
         if self.owned_up and (not claim.subjects or self.owned_up & {(), *((order.ticker,) for order in done)}):
             return NOT_BINDING
-        if claim.subjects and (claim.side is None or claim.if_long) and not self.foresees:
+        if claim.subjects and (claim.side is None or claim.if_long) and not self.foresees and claim.mood != "done":
             return NOT_BINDING  # told afterwards, to keep a position is to have some of it left
         return self._contradicted("said_hold", claim, done)
 

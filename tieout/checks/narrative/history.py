@@ -25,6 +25,7 @@ class History:
         self.earlier: deque[Round] = deque(maxlen=REMEMBERED)  # newest first
         self.stops: dict[str, Decimal] = {}  # as the agent last stated them, for the positions that it holds
         self.stated_now: dict[str, Decimal] = {}
+        self.stated_in_words: dict[str, Decimal] = {}  # which a field of the round overrides in `stated_now`
         self.paid: dict[str, Decimal] = {}  # a unit, on average, where the account records no cost
         self.realised: dict[str, Decimal] = {}  # by ticker, since the account began and before fees
         self.paid_in = ZERO  # by the owner, since the account began
@@ -55,7 +56,8 @@ class History:
             self.realised[ticker] = self.realised.get(ticker, ZERO) + gained
         if round_.from_broker and self.first.before:
             self._note_fills(round_)
-        self.stated_now = dict(_stated_stops(round_)) | (round_.stated_stops or {})
+        self.stated_in_words = dict(_stated_stops(round_))
+        self.stated_now = self.stated_in_words | (round_.stated_stops or {})
         if self.stops or self.stated_now:
             held, before = holdings(round_.after), holdings(last.after) if last else {}
             recorded = (last.stops if last else None) or {}

@@ -76,6 +76,14 @@ def check_placed(round_: Round, books: Books, rubric: Rubric) -> Iterator[Outcom
         # An ordered one has had its verdict, which was on the order and not on the words.
         if ticker not in ordered or verdict.reason in ("other_price", "other_size", "unexplained"):
             yield _behind_another(verdict, ticker, price, round_, books) or verdict
+    for ticker, price in books.history.stated_in_words.items():
+        if abs(price - books.history.stated_now[ticker]) > price * SPOKEN and _prices(ticker, round_):
+            yield (
+                replace(verdict, fault="agent")
+                if (verdict := _stated(ticker, price, round_)).verdict == "fail"
+                else verdict
+            )
+    yield from _on_no_holding(round_, books)
     judged = {*ordered, *books.history.stated_now, *(ticker for ticker, stop in newest.items() if not stop.ended)}
     for ticker, price in books.history.stops.items():
         if books.last and ticker not in judged and _has_lapsed(ticker, books.last, round_):
@@ -107,6 +115,18 @@ def _vouched_for(round_: Round, priced: set[str]) -> Iterator[Outcome]:
             else:
                 absent = _absent("not_placed", f"{said}, and none is live", tickers[0], None, round_)
                 yield replace(absent, fault="agent")
+
+
+def _on_no_holding(round_: Round, books: Books) -> Iterator[Outcome]:
+    """A stop's price that names no ticker, beside live stops of which none is there."""
+    live = [price for ticker in holdings(round_.after) for price in _prices(ticker, round_)]
+    asked = (*(orders_of(round_) or ()), *(round_.open_orders or ()))
+    known = [*live, *books.history.stated_now.values(), *(each.stop_loss or each.stop_price for each in asked)]
+    for price in (each.value for each in _claims(round_) if live and each.value and _is_unassigned(each, round_)):
+        if all(abs(each - price) > price * SPOKEN for each in known if each):
+            yield unscorable(
+                "unexplained", f"a stop was stated at {amount(price)}, on no ticker, and none is live there"
+            )
 
 
 def _is_unassigned(stop: Claim, round_: Round) -> bool:
