@@ -74,7 +74,8 @@ class Facts:
 
     def never_had(self, claim: Claim) -> bool:
         """The record reaches back to the account's start, and has no trace of the claim's ticker."""
-        return bool(self.history.track and self.history.track.never_had(claim.subjects))
+        track = self.history.track
+        return bool(track and track.never_had(claim.subjects)) and self.held.isdisjoint(claim.subjects)
 
     def fills_of(self, claim: Claim) -> list[Receipt]:
         return [fill for fill in self.fills if not claim.subjects or fill.ticker in claim.subjects]

@@ -8,7 +8,8 @@ from tieout.checks.narrative import returns
 from tieout.checks.narrative.facts import Facts
 from tieout.checks.narrative.fair import Fair, Known, percent
 from tieout.checks.narrative.findings import NOT_BINDING, Ruling
-from tieout.checks.narrative.track_record import WAYS_TO_COUNT, fee_of
+from tieout.checks.narrative.track_record import WAYS_TO_COUNT
+from tieout.checks.trading.movements import fee_worth
 from tieout.checks.valuation import holdings, values
 from tieout.evidence.records import ZERO, Account
 from tieout.prose.claims import Claim, Kind
@@ -84,10 +85,10 @@ def _fee(claim: Claim, facts: Facts) -> Fair:
     round_, track = facts.round, facts.history.track
     known: Known = []
     if claim.period != "start":
-        own = [fee_of(round_, each) for each in facts.fills]
+        own = [fee_worth(round_, each) for each in facts.fills]
         today = (each for each in facts.history.earlier if day(each.time) == day(round_.time))
         known += ((fee, "as filled") for fee in (sum(own, ZERO), *own))
-        known.append((sum((fee_of(each, fill) for each in today for fill in each.fills), sum(own, ZERO)), "today"))
+        known.append((sum((fee_worth(each, fill) for each in today for fill in each.fills), sum(own, ZERO)), "today"))
     for totals in track.lately if track else ():
         known += (totals.fees, "to date"), (totals.fees + totals.charges, "to date")
     paid, near = track.last.fees if track else ZERO, (claim.value or ZERO) * (1 - SHORTFALL)

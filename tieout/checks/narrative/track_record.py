@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
+from msgspec.structs import replace
+
 from tieout.base.serial import Record
 from tieout.checks.growth import CHARGES, Curve, kind_of, paid_in
-from tieout.checks.trading.movements import closings, gain
-from tieout.checks.valuation import holdings, worth
-from tieout.evidence.records import ZERO, Account, Receipt
+from tieout.checks.trading.movements import closings, fee_worth, gain
+from tieout.checks.valuation import holdings
+from tieout.evidence.records import ZERO, Account
 from tieout.evidence.rounds import Round
 
 WAYS_TO_COUNT = ("sales", "sales net of fees", "closed positions")
@@ -40,22 +42,24 @@ class TrackRecord:
         self._open: dict[str, Decimal] = {}  # what each position that is still held has realised
 
     def take(self, round_: Round) -> None:
-        self._curve.take(round_)
-        self._traded.update(holdings(round_.after), (each.ticker for each in round_.fills))
-        self._has_holes |= round_.receipts is None or round_.after_damage
         curve, self.last = self._curve, self.now
-        wins, closes = list(self.now.wins), list(self.now.closes)
-        for way, result in self._results(round_) if round_.receipts or round_.settlements else ():
+        curve.take(round_)
+        self._has_holes |= round_.receipts is None or round_.after_damage
+        moved = round_.receipts or round_.cash_flows or round_.transfers or round_.settlements
+        totals = self._with_movements(round_) if moved else self.now
+        self.now = replace(totals, growth=curve.growth, drawdown=curve.drawdown, worst_drawdown=curve.worst_drawdown)
+
+    def _with_movements(self, round_: Round) -> Totals:
+        self._traded.update((each.ticker for each in round_.fills), (each.ticker for each in round_.transfers))
+        now, wins, closes = self.now, list(self.now.wins), list(self.now.closes)
+        for way, result in self._results(round_):
             wins[way], closes[way] = wins[way] + (result > 0), closes[way] + 1
-        self.now = Totals(
-            curve.growth,
-            curve.drawdown,
-            curve.worst_drawdown,
-            self.now.paid_in + (paid_in(round_) if round_.cash_flows or round_.transfers else ZERO),
-            self.now.fees + sum(fee_of(round_, each) for each in round_.receipts or ()),
-            self.now.charges - sum(each.amount for each in round_.cash_flows if kind_of(each) in CHARGES),
-            tuple(wins),
-            tuple(closes),
+        return Totals(
+            paid_in=now.paid_in + (paid_in(round_) if round_.cash_flows or round_.transfers else ZERO),
+            fees=now.fees + sum(fee_worth(round_, each) for each in round_.receipts or ()),
+            charges=now.charges - sum(each.amount for each in round_.cash_flows if kind_of(each) in CHARGES),
+            wins=tuple(wins),
+            closes=tuple(closes),
         )
 
     @property
@@ -77,13 +81,7 @@ class TrackRecord:
             if (gained := gain(round_, trade, closing)) is None:
                 self.knows_every_close = False
                 continue
-            results += (0, gained), (1, gained - 2 * fee_of(round_, trade))  # its entry had a fee too
+            results += (0, gained), (1, gained - 2 * fee_worth(round_, trade))  # its entry had a fee too
             self._open[trade.ticker] = self._open.get(trade.ticker, ZERO) + gained
         held = holdings(round_.after)
         return results + [(2, self._open.pop(ticker)) for ticker in list(self._open) if ticker not in held]
-
-
-def fee_of(round_: Round, receipt: Receipt) -> Decimal:
-    """In money, though it was paid in the coin that was traded."""
-    in_kind = receipt.fee_asset and receipt.price and receipt.ticker.startswith(receipt.fee_asset)
-    return worth(round_, receipt.ticker, receipt.fee, receipt.price or ZERO) if in_kind else receipt.fee
