@@ -53,6 +53,7 @@ def verdict(prose, check="narrative.figures", start=None):
         ("Total fees: ${}", "3.00", "1.40", "fee"),
         ("equity=937 pnl={}", "-63", "250", "profit"),
         ("Equity: $697 + {}", "$240 = $937", "$440 = $1,137", "portfolio_value"),
+        ("Net P&L since inception: -${}", "63.00", "60.00", "profit"),
         ("Total fees paid so far: ${}.", "3.00", "0.30", "fee"),
         ("Sold 1 SOL at $80 (fee ${}).", "1.00", "0.10", "fee"),
     ],

@@ -317,3 +317,10 @@ def test_a_rebate_in_a_coin_is_capped_too(coin, fee, outcome):
 def test_each_fill_may_be_settled_to_the_cent(cash, outcome):
     fills = {"orders": None, "receipts": [filled("buy", 1, 10.001)] * 4, "after": holding(cash, SOL=4)}
     assert said("ledger.cash", fills) == [outcome]
+
+
+@pytest.mark.parametrize(("free", "wrong"), [(500, False), (1000, True)])
+def test_an_account_that_cannot_borrow_has_no_more_free_than_its_cash(free, wrong):
+    account = holding(500, 1000, SOL=5)
+    told = {"marks": {"SOL": 100}, "borrowing": False, "after": account | {"free_cash": free}}
+    assert bool(failures(told, start=account)) is wrong

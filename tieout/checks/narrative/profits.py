@@ -18,6 +18,7 @@ _EACH = re.compile(r"/ ?(?:sh|unit|股)|\b(?:per|a) (?:share|unit|coin)|each|api
 WITH_DEPOSITS = re.compile(
     r"deposit|top.?up|withdraw|contribut|\bvalue\b|\bbalance\b", re.IGNORECASE
 )  # a rise, and no profit
+_NET = re.compile(r"\bnet\b|after (?:fees|costs)", re.IGNORECASE)
 _CURRENT = ("mark", "price shown", "open", "close", "previous close", "day's close", "fill price", "price stated")
 _SPANS = (
     ("previous open", "previous close"),
@@ -151,7 +152,8 @@ class Profits:
         banked = sum(self._facts.history.realised.values(), ZERO)
         open_told = any(each.kind == "profit" and each.period == "entry" for each in self._facts.claims)
         gains += [(banked, "realised to date")] if open_told or banked <= gains[0][0] + track.now.fees else []
-        yield from ((gain + fees * track.now.fees, how) for fees in (0, 1, -1) for gain, how in gains)
+        ways = (0, -1) if _NET.search(claim.quote) else (0, 1, -1)
+        yield from ((gain + fees * track.now.fees, how) for fees in ways for gain, how in gains)
 
     def _last_moves(self, claim: Claim) -> Readings:
         """Of the whole account."""
