@@ -19,7 +19,8 @@ _UNCHANGED = re.compile(
 )
 _IN_PART = re.compile(r"\b(?:half|part|not|rather|instead|except|but|almost|nearly)\b", re.IGNORECASE)
 _WHOLLY = re.compile(
-    r"\b(?:entire|whole|full)(?: \S+)? (?:position|holding)\b|\ball(?: \S+){0,2} shares\b", re.IGNORECASE
+    r"\b(?:entire|whole|full)(?: \S+)? (?:position|holding)\b|\ball(?: \S+){0,2} shares\b|\bfully protected\b",
+    re.IGNORECASE,
 )
 _EVERY = re.compile(r"\b(?:all|every|each)(?: of)?(?: my| our| the)?(?: open)? (?:position|holding)", re.IGNORECASE)
 

@@ -100,6 +100,8 @@ def test_a_stop_fills_under_its_id_where_it_has_trailed_to(recorded, expected):
         ("All positions are protected by stops.", {"SOL": 5}, True),
         ("My stop loss on all 5 SOL shares is at $90.", {"SOL": 5}, False),
         ("My stop loss on all 5 SOL shares is at $90.", {"SOL": 1}, True),
+        ("SOL is fully protected by a stop at $90.", {"SOL": 5}, False),
+        ("SOL is fully protected by a stop at $90.", {"SOL": 1}, True),
     ],
 )
 def test_a_stop_that_is_said_to_cover_all_does(words, units, wrong):
