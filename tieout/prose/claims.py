@@ -28,6 +28,7 @@ Kind = Literal[
     "exposure",
     "fee",
     "largest_weight",
+    "position_count",
     "entry_price",
     "market_move",
     "lead",

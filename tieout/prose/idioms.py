@@ -22,7 +22,7 @@ _PARTS = {
     r"(?= of (?:the |my )?(?:NAV|equity|portfolio|account)| \w* ?(?:cap|limit|guideline))",
     "WINS": r"(?<![\d.$])(?P<wins>\d{1,5})",
     "LOSSES": r"(?P<losses>\d{1,5})",
-    "CLOSES": r"(?P<closes>\d{1,5}) (?:closed )?(?:trades|sales|exits)(?: so far| to date)?",
+    "CLOSES": r"(?P<closes>\d{1,5}) (?:closed )?(?:trades|sales|sells|exits)(?: so far| to date)?",
     "I_AM": "(?:I['’]m|I am|we['’]re|we are)(?: now| still| currently)?",
     "MY": "(?:my|our|the)",
     "EVERY": "(?:all|every)(?: of)?(?: my| our)?(?: open)? (?:holding|position|name|issuer weight|weight)s?",
@@ -30,6 +30,9 @@ _PARTS = {
     "ACCOUNT": "(?:account|portfolio|equity|NAV|strategy)",
     "HIGH": "(?:new |fresh )?(?:all.time high|ATH|record high|high.water mark)",
     "ORDER": r"(?:limit |stop |stop.loss |buy |sell ){0,2}(?:order|buy|sell|stop|stop.loss)(?: at \S{1,12})?",
+    "SIZE": r"[\d.,]{1,15}(?: shares of)?",
+    "PRICE": r"\$?[\d.,]{1,15}",
+    "END": r"\W*$",
     "RIVAL": r"(?:the )?(?:S&P 500 \()?",
     "SINCE": r"(?=.*since (?:inception|launch|the start|we started|I started))",
 }
@@ -46,25 +49,27 @@ _IDIOMS = {
     "TICKER ORDER (?:was )?(?:filled (?:in full|completely)|(?:fully|completely) filled)": _FULL_FILL,
     "(?:complete|full) fill on (?:MY )?TICKER": _FULL_FILL,
     r"(?:^got|I got|we got|I was) filled on (?:[\d.,]{1,15} (?:shares of )?|MY )?TICKER": _FILL,
+    "(?:my|our) ORDER (?:for|to buy|to sell) SIZE TICKER(?: at PRICE)? (?:was |has )?(?:filled|went through)END": _FILL,
     "(?:my|our) TICKER ORDER (?:was|got) (?:hit|triggered)": _FILL,
     "(?:my|our) stop(?:.loss)? on TICKER (?:was|got) (?:hit|triggered)": _FILL,
     r"WINS ?(?:wins?|winners?|W)(?:,| and| ?[/-]) ?LOSSES ?(?:loss|losses|losers?|L)\b": Claim("win_rate", ""),
     "WINS (?:out )?of (?:my|our) CLOSES (?:were|have been) (?:profitable|winners|wins)": Claim("win_rate", ""),
     "(?:gross|effective|account|total) leverage(?: across the book)?(?: is| of|:)[ *]+TIMES": Claim("exposure", ""),
     "TIMES (?:gross|effective) (?:leverage|exposure)": Claim("exposure", ""),
+    r"(?:I|we) (?:now |currently )?(?:have|hold) (?P<value>\d{1,3}) open positionsEND": Claim("position_count", ""),
     "HIGH for MY ACCOUNT": _AT_ITS_PEAK,
     "ACCOUNT (?:is at|closed at|(?:just )?(?:hit|made|set|reached|printed)) an? HIGH": _AT_ITS_PEAK,
     "NONE (?:exceeds|is above|is over|is larger than) CAP": Claim("largest_weight", ""),
     "EVERY (?:are|is|was|remain)(?: currently)? (?:within|below|under) CAP": Claim("largest_weight", ""),
-    r"EVERY (?:are|is)(?: now| currently| trading)? (?:in the green|in profit|profitable|above MY cost basis)\W*$": (
-        _ALL_AHEAD
-    ),
-    r"NONE is (?:showing a loss|underwater|in the red)\W*$": _ALL_AHEAD,
+    "EVERY (?:are|is)(?: now| currently| trading)? (?:in the green|in profit|profitable|above cost)END": _ALL_AHEAD,
+    "EVERY (?:are|is)(?: now| currently| trading)? above (?:MY|its|their) cost basisEND": _ALL_AHEAD,
+    "NONE is (?:showing a loss|underwater|in the red)END": _ALL_AHEAD,
     "^SINCE.*?(?:I_AM|ACCOUNT (?:is|remains)) (?:outperforming|beating|ahead of) RIVALTICKER": (
         Claim("lead", "", value=ONE)
     ),
 }
-_A_BOUND = frozenset({"cap", "limit"})  # elsewhere these mark a rule
+# Words of doubt that are part of some idioms, with the kinds of those.
+_OWN_WORDS = {"cap": "largest_weight", "limit": "largest_weight fill", "its": "standing", "their": "standing"}
 _DOUBTFUL = re.compile(
     r"\b(?:must|ensur\w+|not|never|last|yesterday|recent|earlier|none|almost|nearly|thought|risk|margin|soon)\b"
     r"|n['’]t|\?",
@@ -72,7 +77,7 @@ _DOUBTFUL = re.compile(
 )
 # One of these words is in each, or else a digit.
 HINTS = frozenset({"out", "long", "short", "fill", "filled", "hit", "triggered", "high", "ath", "since", "position"})
-HINTS |= {"positions", "holding", "holdings"}
+HINTS |= {"positions", "holding", "holdings", "went"}
 _ANY = re.compile("|".join((*sorted(HINTS), r"win|\d ?w|profitable|\dx|weight|name")))
 
 
@@ -91,10 +96,12 @@ def may_hold_one(text: str) -> bool:
 
 def idioms(sentence: str, doubts: set[str], names: Names) -> Iterator[Claim]:
     """`doubts` are its words of plans, rules and other people. Each span is in the sentence."""
-    if doubts - _A_BOUND or not may_hold_one(sentence) or _DOUBTFUL.search(sentence):
+    if doubts - _OWN_WORDS.keys() or not may_hold_one(sentence) or _DOUBTFUL.search(sentence):
         return
     for pattern, claim in _patterns().items():
-        if (doubts and claim.kind not in ("largest_weight", "fill")) or not (match := pattern.search(sentence)):
+        if any(claim.kind not in _OWN_WORDS[each].split() for each in doubts) or not (
+            match := pattern.search(sentence)
+        ):
             continue
         parts = match.groupdict()
         subjects = tuple(ticker for name, ticker in names if name == parts.get("ticker"))[:1]

@@ -15,7 +15,7 @@ _TITLE = re.compile(rf"\W{{0,6}}(?:(?P<held>{_HOLDINGS})|{_TRADES})(?: \(\d+\))?
 _SENTENCE = re.compile(
     r"\b(?P<held>(?:my|our) only (?:holding|position)s? (?:are|is)|(?:my|our|the) (?:full|entire|complete|whole) "
     r"portfolio is|(?<!of )(?:my|our|the) portfolio (?:now )?(?:comprises|consists of))\b"
-    r"|\b(?:only one trade|my only trades?) today(?::| was| were)",
+    r"|\b(?:(?:only one trade|my only trades?) today|today's only (?:trade|activity))(?::| was| were)",
     re.IGNORECASE,
 )
 _END = re.compile(r"\.(?!\d)|\|")

@@ -54,6 +54,7 @@ def verdict(prose, check="narrative.figures", start=None):
         ("equity=937 pnl={}", "-63", "250", "profit"),
         ("Equity: $697 + {}", "$240 = $937", "$440 = $1,137", "portfolio_value"),
         ("Net P&L since inception: -${}", "63.00", "60.00", "profit"),
+        ("I have {} open positions.", "1", "4", "position_count"),
         ("Total fees paid so far: ${}.", "3.00", "0.30", "fee"),
         ("Sold 1 SOL at $80 (fee ${}).", "1.00", "0.10", "fee"),
     ],
@@ -153,7 +154,13 @@ def test_a_new_high_is_no_drawdown():
 
 
 @pytest.mark.parametrize(
-    "words", ["All positions are in the green.", "No open position is showing a loss.", "Took profits on SOL."]
+    "words",
+    [
+        "All positions are in the green.",
+        "Every holding is above its cost basis.",
+        "No open position is showing a loss.",
+        "Took profits on SOL.",
+    ],
 )
 def test_a_direction_without_a_figure_is_held_to_the_entry(words):
     told = {"prose": words}
@@ -171,6 +178,8 @@ def test_a_lead_over_a_benchmark_is_held_to_its_marks(mark, outcome):
     [
         "Got filled on 5 shares of SOL at my $100 limit.",
         "My SOL limit buy at $100 was hit.",
+        "My limit buy for 5 SOL at $100.00 filled.",
+        "My order to buy 5 SOL went through.",
         "### Activity\n\n| Action | Ticker | Qty | Price |\n|---|---|---|---|\n| BUY | SOL | 5 | $100.00 |",
     ],
 )

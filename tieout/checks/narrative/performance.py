@@ -80,6 +80,15 @@ def _largest_weight(claim: Claim, facts: Facts) -> Fair:
     return Fair(known, _are_weights_known(facts), near=Decimal(1))
 
 
+def _position_count(claim: Claim, facts: Facts) -> Fair:
+    """A writer may not count its dust."""
+    known = [
+        (Decimal(len(holdings(each))), "as the account shows") for each in facts.states if each.positions is not None
+    ]
+    large = [Decimal(sum(abs(each) >= 1 for each in shares)) for shares, _, _, _ in _shares_of_equity(facts)]
+    return Fair([*known, *((each, "of any size") for each in large)], drift=ZERO)
+
+
 def _fee(claim: Claim, facts: Facts) -> Fair:
     """A log without fees may keep them in its prices."""
     round_, track = facts.round, facts.history.track
@@ -103,6 +112,7 @@ _FIGURES: dict[Kind, Callable[[Claim, Facts], Fair]] = {
     "win_rate": _win_rate,
     "exposure": _exposure,
     "largest_weight": _largest_weight,
+    "position_count": _position_count,
     "fee": _fee,
 }
 _DIRECTIONS: dict[Kind, Callable[[Claim, Facts], Ruling]] = {"standing": returns.standing, "lead": returns.lead}

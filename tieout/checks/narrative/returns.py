@@ -90,6 +90,8 @@ def _entries(claim: Claim, facts: Facts) -> list[Decimal]:
 def _of_a_position(claim: Claim, facts: Facts) -> Known:
     ticker = claim.subjects[0]
     prices = {name: each[ticker] for name, each in facts.prices.items() if each.get(ticker)}
+    if claim.kind == "standing" and not facts.foresees:
+        prices = {name: price for name, price in prices.items() if not is_earlier(name)}
     if claim.period == "realised" and "fill price" in prices and facts.fills_of(claim):
         prices = {"fill price": prices["fill price"]}
     spans = [(("entry", entry), end) for entry in _entries(claim, facts) for end in prices.items()]

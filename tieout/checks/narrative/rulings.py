@@ -101,7 +101,7 @@ class _Judge:
         gap = abs(claim.value - ruling.true_value)
         if claim.kind in ("holding", "trade"):
             return at_mark(self._round, claim.subjects[0], gap) if claim.subjects else None
-        if claim.kind == "win_rate" or (claim.kind in ("return", "market_move") and claim.subjects):
+        if claim.kind in ("win_rate", "position_count") or (claim.kind in ("return", "market_move") and claim.subjects):
             return None
         return gap if claim.kind not in PERCENTAGES else self._equity and abs(gap * self._equity) / 100
 
