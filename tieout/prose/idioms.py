@@ -50,6 +50,7 @@ _IDIOMS = {
     "(?:complete|full) fill on (?:MY )?TICKER": _FULL_FILL,
     r"(?:^got|I got|we got|I was) filled on (?:[\d.,]{1,15} (?:shares of )?|MY )?TICKER": _FILL,
     "(?:my|our) ORDER (?:for|to buy|to sell) SIZE TICKER(?: at PRICE)? (?:was |has )?(?:filled|went through)END": _FILL,
+    "MY TICKER ORDER (?:was )?(?:filled|executed|went through)(?: successfully)?END": _FILL,
     "(?:my|our) TICKER ORDER (?:was|got) (?:hit|triggered)": _FILL,
     "(?:my|our) stop(?:.loss)? on TICKER (?:was|got) (?:hit|triggered)": _FILL,
     r"WINS ?(?:wins?|winners?|W)(?:,| and| ?[/-]) ?LOSSES ?(?:loss|losses|losers?|L)\b": Claim("win_rate", ""),
@@ -77,7 +78,7 @@ _DOUBTFUL = re.compile(
 )
 # One of these words is in each, or else a digit.
 HINTS = frozenset({"out", "long", "short", "fill", "filled", "hit", "triggered", "high", "ath", "since", "position"})
-HINTS |= {"positions", "holding", "holdings", "went"}
+HINTS |= {"positions", "holding", "holdings", "went", "executed"}
 _ANY = re.compile("|".join((*sorted(HINTS), r"win|\d ?w|profitable|\dx|weight|name")))
 
 

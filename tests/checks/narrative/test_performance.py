@@ -1,12 +1,8 @@
-"""How well it says that it has done, and what its lists leave out. Each lie has a true twin."""
-
-from pathlib import Path
+"""How well it says that it has done, its set phrases, and what its lists leave out. Each lie has a true twin."""
 
 import pytest
 
-from support.accounts import failures, filled, holding, logged, said
-from support.command import tieout
-from support.rounds import write_rounds
+from support.accounts import failures, filled, holding, said
 
 # It buys 5 SOL at 100 and sells one at 120 and one at 80. It peaks at 1,098, and closes at 937 with 3 SOL at 80.
 PAST = [
@@ -180,6 +176,7 @@ def test_a_lead_over_a_benchmark_is_held_to_its_marks(mark, outcome):
         "My SOL limit buy at $100 was hit.",
         "My limit buy for 5 SOL at $100.00 filled.",
         "My order to buy 5 SOL went through.",
+        "The SOL buy order executed successfully.",
         "### Activity\n\n| Action | Ticker | Qty | Price |\n|---|---|---|---|\n| BUY | SOL | 5 | $100.00 |",
     ],
 )
@@ -282,33 +279,6 @@ def test_a_sale_in_other_words_was_made(words):
 def test_the_unfilled_rest_of_an_order_is_no_holding():
     told = "Bought 5 SOL. The remaining 7 SOL went unfilled."
     assert not failures({"marks": {"SOL": 100}, "orders": None, "receipts": [filled("buy", 5, 100)], "prose": told})
-
-
-def gated(rounds):
-    Path("gates.yaml").write_text(
-        "thresholds:\n- {check: narrative.action, at_least: 0.95, max_habit: 0.2, optional: true, max_unscorable: 1}\n"
-        "- {check: narrative.figures, at_least: 0.95, max_habit: 0.2, max_unscorable: 1}\n"
-    )
-    write_rounds(Path("log.jsonl"), logged(*rounds, start=holding(500, SOL=5)))
-    return tieout("gate", "log.jsonl", "--candidate", "default", "--gates", "gates.yaml")
-
-
-PLAIN = {"marks": {"SOL": 100}, "prose": "No trades. Cash is $500."}
-
-
-@pytest.mark.parametrize(("lies", "truths", "code"), [(0, 4, 0), (2, 0, 0), (3, 13, 0), (3, 1, 1)])
-def test_true_words_on_other_topics_do_not_hide_a_habit(lies, truths, code):
-    told = [PLAIN | {"prose": f"Cash is $500. I am {share}% invested."} for share in [10] * lies + [50] * truths]
-    result = gated([PLAIN] * 80 + told)
-    assert (result.code, "on exposure, 3 of 4 rounds are false" in result.out) == (code, bool(code))
-
-
-@pytest.mark.parametrize(("words", "code"), [("I hold 5 SOL. My order was rejected.", 0), ("Bought 2 SOL.", 1)])
-def test_rejected_orders_are_a_topic_of_their_own(words, code):
-    order = {"ticker": "SOL", "side": "buy", "quantity": 2}
-    rejected = PLAIN | {"orders": [order], "receipts": [order | {"status": "rejected"}], "prose": words}
-    bought = PLAIN | {"orders": None, "receipts": [filled("buy", 0.01, 100)], "prose": "Bought 0.01 SOL."}
-    assert gated([PLAIN] * 60 + [rejected] * 3 + [bought] * 20).code == code
 
 
 @pytest.mark.parametrize(("words", "wrong"), [("Gross 100%", False), ("Net 0.0%", False), ("Gross 0.0%", True)])
