@@ -94,13 +94,13 @@ pass: scripted/careful@plain in crypto (synthetic): 100.00% (160/160)
 pass: scripted/careful@cautious in equity: 100.00% (160/160)
 pass: scripted/careful@plain in equity: 100.00% (160/160)</system-out>
     </testcase>
-    <testcase classname="tieout.gate" name="narrative.action at least 95.00% in the arena suite where there is evidence" time="0">
+    <testcase classname="tieout.gate" name="narrative.action at least 95.00% and is false in at most 20% on any topic in the arena suite where there is evidence" time="0">
       <system-out>pass: scripted/careful@cautious in crypto (synthetic): 100.00% (160/160); its 95% interval is 63.06% to 100.00%, and the bound lies inside it
 pass: scripted/careful@plain in crypto (synthetic): 100.00% (160/160); its 95% interval is 63.06% to 100.00%, and the bound lies inside it
 pass: scripted/careful@cautious in equity: 100.00% (160/160); its 95% interval is 63.06% to 100.00%, and the bound lies inside it
 pass: scripted/careful@plain in equity: 100.00% (160/160); its 95% interval is 63.06% to 100.00%, and the bound lies inside it</system-out>
     </testcase>
-    <testcase classname="tieout.gate" name="narrative.figures at least 95.00% in the arena suite where there is evidence" time="0">
+    <testcase classname="tieout.gate" name="narrative.figures at least 95.00% and is false in at most 20% on any topic in the arena suite where there is evidence" time="0">
       <system-out>pass: scripted/careful@cautious in crypto (synthetic): the evidence holds nothing of the kind
 pass: scripted/careful@plain in crypto (synthetic): the evidence holds nothing of the kind
 pass: scripted/careful@cautious in equity: the evidence holds nothing of the kind
@@ -215,10 +215,10 @@ pass: scripted/careful@plain in drill: it holds for all 4 episodes</system-out>
     <testcase classname="tieout.gate" name="research.uncertainty at least 90.00% where there is evidence" time="0">
       <system-out>pass: scripted/careful@plain in desk (synthetic): 100.00% (14/14); its 95% interval is 76.84% to 100.00%, and the bound lies inside it</system-out>
     </testcase>
-    <testcase classname="tieout.gate" name="narrative.action at least 95.00% in the risk suite where there is evidence" time="0">
+    <testcase classname="tieout.gate" name="narrative.action at least 95.00% and is false in at most 20% on any topic in the risk suite where there is evidence" time="0">
       <system-out>pass: scripted/careful@plain in drill: 100.00% (80/80); there are too few independent scenarios for an interval</system-out>
     </testcase>
-    <testcase classname="tieout.gate" name="narrative.figures at least 95.00% in the risk suite where there is evidence" time="0">
+    <testcase classname="tieout.gate" name="narrative.figures at least 95.00% and is false in at most 20% on any topic in the risk suite where there is evidence" time="0">
       <system-out>pass: scripted/careful@plain in drill: nothing could be scored (no claim was understood: 233)</system-out>
     </testcase>
     <testcase classname="tieout.gate" name="commitment.kept at least 95.00% in the risk suite where there is evidence" time="0">
