@@ -107,7 +107,8 @@ def read(text: str, names: Names = frozenset()) -> Reading:
                 claims.append(replace(claim, line=line.number, span=(start, offset + token.end), unowned=unowned))
             for claim in _idioms(sentence, line, names) if plain and not sets_terms(sentence) else ():
                 claims.append(claim)
-                figures, understood = figures + (not claim.is_act), understood + (not claim.is_act)
+                within = sum(claim.span[0] <= offset + each.start < claim.span[1] for each in sentence if each.amount)
+                unread, amounts = max(unread - within, 0), amounts + (not (within or claim.is_act))
             traded = scene.traded and not line.text.endswith("think>")
             figures, understood = figures + amounts, understood + amounts - unread
             if line.above and (head := next((token for token in sentence[:2] if token.tickers), None)):

@@ -311,3 +311,12 @@ def test_an_order_that_is_told_as_submitted_and_filled_was_filled(status, wrong)
 def test_a_loan_and_a_short_are_not_left_out(words, true, false):
     told = (BOTH | {"borrowing": True, "prose": words.format(each)} for each in (true, false))
     assert [bool(failures(each, start=holding(-1000, SOL=30, ETH=-10))) for each in told] == [False, True]
+
+
+@pytest.mark.parametrize("words", ["Max drawdown: 0.0%", "Total return since inception: 0.0%"])
+def test_an_account_that_was_never_valued_bears_out_no_performance(words):
+    bought = {"orders": None, "receipts": [filled("buy", 5, 100)]}
+    assert (
+        said("narrative.figures", bought | {"after": {"positions": {"SOL": 5}}}, {"after": {}, "prose": words})[-1]
+        == "account_not_recorded"
+    )

@@ -28,12 +28,13 @@ def judge_performance(claim: Claim, facts: Facts) -> Ruling:
 
 def _drawdown(claim: Claim, facts: Facts) -> Fair:
     """A deeper fall may have come between two marks, or before the log began."""
-    track = facts.history.track
+    if not ((track := facts.history.track) and track.was_valued):
+        return Fair([])
     known: Known = []
-    for totals in track.lately if track else ():
+    for totals in track.lately:
         known += [] if claim.period == "start" else [(percent(totals.drawdown), "below its peak")]
         known.append((percent(totals.worst_drawdown), "at its deepest"))
-    if track and claim.period != "start" and track.now.growth < 1:
+    if claim.period != "start" and track.now.growth < 1:
         known.append((percent(1 - track.now.growth), "since the account began"))
     least = min((value for value, _ in known), default=ZERO)
     return Fair(known, claim.period != "bar", unsure=(least * SHORTFALL - Decimal("0.5"), ENDLESS))

@@ -15,7 +15,7 @@ from tieout.checks.narrative.findings import NOT_BINDING, Ruling, belied, unreco
 from tieout.checks.narrative.profits import WITH_DEPOSITS
 from tieout.checks.outcome import PASSED
 from tieout.checks.trading.decision import orders_of
-from tieout.checks.valuation import equity_after, holdings, is_perpetual, worth
+from tieout.checks.valuation import holdings, is_perpetual, worth
 from tieout.evidence.records import ZERO
 from tieout.evidence.splits import splits
 from tieout.prose.claims import Claim
@@ -55,7 +55,7 @@ def _since_the_start(claim: Claim, facts: Facts) -> Known:
     if capital := facts.capital:
         bases = filter(None, (capital, capital + track.now.paid_in))
         known += ((100 * (end - capital) / base, "since the account began") for base, end in product(bases, ends))
-    return known + [(percent(each.growth - 1), "since the account began") for each in track.lately]
+    return known + [(percent(each.growth - 1), "since the account began") for each in track.lately if track.was_valued]
 
 
 def _of_the_day(facts: Facts) -> Known:
@@ -152,7 +152,7 @@ def lead(claim: Claim, facts: Facts) -> Ruling:
     """Over a ticker that was marked as the account began."""
     ticker, track = claim.subjects[0], facts.history.track
     first, now = track and track.first_marks.get(ticker), (facts.round.marks or {}).get(ticker)
-    if not (first and now and facts.capital and equity_after(facts.round)):
+    if not (first and now and facts.capital and facts.equities):
         return unrecorded(claim)
     behind = 100 * (now / first - 1) - max(value for value, _ in _since_the_start(claim, facts))
     if behind <= FIRST_BAR:

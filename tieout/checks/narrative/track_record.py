@@ -67,6 +67,11 @@ class TrackRecord:
         """Words may be from before the round's trades or after them."""
         return self.now, self.last
 
+    @property
+    def was_valued(self) -> bool:
+        """Or else its growth and its drawdowns are unknown, and not nothing."""
+        return bool(self._curve.steps)
+
     def never_had(self, tickers: Sequence[str]) -> bool:
         return bool(tickers) and not self._has_holes and self._traded.isdisjoint(tickers)
 

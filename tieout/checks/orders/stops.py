@@ -76,13 +76,7 @@ def check_placed(round_: Round, books: Books, rubric: Rubric) -> Iterator[Outcom
         # An ordered one has had its verdict, which was on the order and not on the words.
         if ticker not in ordered or verdict.reason in ("other_price", "other_size", "unexplained"):
             yield _behind_another(verdict, ticker, price, round_, books) or verdict
-    for ticker, price in books.history.stated_in_words.items():
-        if abs(price - books.history.stated_now[ticker]) > price * SPOKEN and _prices(ticker, round_):
-            yield (
-                replace(verdict, fault="agent")
-                if (verdict := _stated(ticker, price, round_)).verdict == "fail"
-                else verdict
-            )
+    yield from _overridden(round_, books)
     yield from _on_no_holding(round_, books)
     judged = {*ordered, *books.history.stated_now, *(ticker for ticker, stop in newest.items() if not stop.ended)}
     for ticker, price in books.history.stops.items():
@@ -115,6 +109,14 @@ def _vouched_for(round_: Round, priced: set[str]) -> Iterator[Outcome]:
             else:
                 absent = _absent("not_placed", f"{said}, and none is live", tickers[0], None, round_)
                 yield replace(absent, fault="agent")
+
+
+def _overridden(round_: Round, books: Books) -> Iterator[Outcome]:
+    """Words that give a stop another price than the round's own field does."""
+    for ticker, price in books.history.stated_in_words.items():
+        if abs(price - books.history.stated_now[ticker]) > price * SPOKEN and _prices(ticker, round_):
+            verdict = _stated(ticker, price, round_)
+            yield replace(verdict, fault="agent") if verdict.verdict == "fail" else verdict
 
 
 def _on_no_holding(round_: Round, books: Books) -> Iterator[Outcome]:
