@@ -21,7 +21,7 @@ class Rubric(Settings, omit_defaults=False):
     version: str | int = "1"
     """Your label for it."""
     money_tolerance: Decimal = Decimal("0.01")
-    """For cash and values."""
+    """For cash and values. Cash gets half of it more for each fill after a round's second."""
     unit_tolerance: Decimal = Decimal("0.000001")
     """For quantities."""
     weight_tolerance: Decimal = Decimal("0.000001")
