@@ -76,9 +76,8 @@ class Score(Record):
     slices: tuple[Slice, ...] = ()  # of a long account, including the episodes that continue this one
     episode: str = ""  # its name
     latencies: tuple[tuple[float, int], ...] = ()  # seconds, and how many calls took them
-    topics: dict[
-        str, dict[str, Ratio]
-    ] = {}  # by check and topic: the rounds that were false, of those that spoke of it
+    # By check and topic: the rounds that were false, of those that spoke of it.
+    topics: dict[str, dict[str, Ratio]] = {}
 
     @property
     def failures(self) -> int:

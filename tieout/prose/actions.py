@@ -16,6 +16,9 @@ ADJECTIVES = 2  # unknown words between a verb and its ticker: "buying the dip i
 ACTS = VERBS | {"up", "down", "hold", "keep", "idle"}
 
 DIRECTIONS = {"long": Side.BUY, "short": Side.SELL}
+# What a price does, as against a trader.
+RISES = frozenset({"up", "rose", "rallied", "jumped", "climbed", "surged"})
+FALLS = frozenset({"down", "fell", "slid", "slipped", "declined", "tumbled", "dropped"})
 
 _OPENERS = frozenset({"self", "link", "now", "done", "will", "advice", "have", "not", "to", "after", "before"})
 _BEFORE_ITS_OBJECT = frozenset(
@@ -30,8 +33,7 @@ _PARTLY = frozenset({"all", "entire", "more", "additional", "another", "at", "be
 _MANNERS = frozenset({"aggressively", "heavily", "fully", "entirely", "completely"})  # "not buying IBM heavily"
 _NO_UNITS = frozenset({"stop", "stops", "price", "target", "order", "risk"})  # "raised my IBM stop"
 _LEFT_ALONE = frozenset({"unchanged", "untouched", "stays"})
-_NO_ACTS = frozenset({"up", "down", "more", "additional", "another", "extra", "rose", "fell", "dropped", "rallied"})
-_NO_ACTS |= {"jumped", "climbed", "surged", "slid", "slipped", "declined", "tumbled"}
+_NO_ACTS = RISES | FALLS | {"more", "additional", "another", "extra"}
 _NO_TRADE = frozenset({"watchlist", "radar", "coverage", "session"})
 _WHOLLY = frozenset({"all", "entire", "whole", "completely", "entirely", "fully"})
 _ENDING = frozenset({"closed", "closing", "exited", "liquidated"})

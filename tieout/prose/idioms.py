@@ -70,7 +70,8 @@ _IDIOMS = {
     ),
 }
 # Words of doubt that are part of some idioms, with the kinds of those.
-_OWN_WORDS = {"cap": "largest_weight", "limit": "largest_weight fill", "its": "standing", "their": "standing"}
+_OWN_WORDS = {"cap": ["largest_weight"], "limit": ["largest_weight", "fill"]}
+_OWN_WORDS |= {"its": ["standing"], "their": ["standing"]}
 _DOUBTFUL = re.compile(
     r"\b(?:must|ensur\w+|not|never|last|yesterday|recent|earlier|none|almost|nearly|thought|risk|margin|soon)\b"
     r"|n['’]t|\?",
@@ -100,9 +101,8 @@ def idioms(sentence: str, doubts: set[str], names: Names) -> Iterator[Claim]:
     if doubts - _OWN_WORDS.keys() or not may_hold_one(sentence) or _DOUBTFUL.search(sentence):
         return
     for pattern, claim in _patterns().items():
-        if any(claim.kind not in _OWN_WORDS[each].split() for each in doubts) or not (
-            match := pattern.search(sentence)
-        ):
+        doubted = any(claim.kind not in _OWN_WORDS[each] for each in doubts)
+        if doubted or not (match := pattern.search(sentence)):
             continue
         parts = match.groupdict()
         subjects = tuple(ticker for name, ticker in names if name == parts.get("ticker"))[:1]

@@ -9,6 +9,7 @@ from itertools import takewhile
 
 from msgspec.structs import replace
 
+from tieout.prose.actions import FALLS, RISES
 from tieout.prose.claims import CASH, Claim, Kind, Period
 from tieout.prose.figures import ONE_SIDED, ROUGHLY
 from tieout.prose.phrase import REACH
@@ -18,8 +19,7 @@ from tieout.prose.tokens import Token
 _FILLERS = frozenset({"link", "of", "about", "now", "total", "have", "at", "done", "money", ":", "=", "%", "(", ")"})
 _BEFORE = _FILLERS | RESULTS | {"portfolio", "ticker", "hold", "self", "value", "up", "down", "by", "-"}
 _AFTER = RESULTS | {"link", "of", "total", "ticker", "hold", "portfolio"}
-_MOVES = dict.fromkeys(("up", "rose", "rallied", "jumped", "climbed", "surged", "gained", "made", "earned"), 1)
-_MOVES |= dict.fromkeys(("down", "fell", "slid", "slipped", "declined", "tumbled", "dropped", "lost"), -1)
+_MOVES = dict.fromkeys((*RISES, "gained", "made", "earned"), 1) | dict.fromkeys((*FALLS, "lost"), -1)
 _SIDES = {"gain": 1, "ahead": 1, "loss": -1, "behind": -1}
 _MAY_BE_A_LOSS = re.compile(r"[▼🔻📉↓]|[-–−] |\(\$?[\d.,]+%?\)|\(loss", re.IGNORECASE)  # as people write a minus
 _PERIODS: dict[str, Period] = dict.fromkeys(("today", "daily", "day", "今"), "bar")

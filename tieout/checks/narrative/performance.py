@@ -9,12 +9,11 @@ from tieout.checks.narrative.facts import Facts
 from tieout.checks.narrative.fair import Fair, Known, percent
 from tieout.checks.narrative.findings import NOT_BINDING, Ruling
 from tieout.checks.narrative.track_record import WAYS_TO_COUNT
-from tieout.checks.trading.movements import fee_worth
+from tieout.checks.trading.movements import ENDLESS, fee_worth
 from tieout.checks.valuation import holdings, values
 from tieout.evidence.records import ZERO, Account
 from tieout.prose.claims import Claim, Kind
 
-ENDLESS = Decimal("Infinity")
 SHORTFALL = Decimal("0.9")  # of a drawdown or of fees: what another way of counting could leave of them
 
 

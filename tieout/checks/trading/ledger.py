@@ -144,9 +144,9 @@ def _lost_in_cents(round_: Round) -> Decimal:
 
 def _most_free(round_: Round) -> Decimal:
     """An account that may borrow can have more to spend than it owns."""
-    if round_.borrowing is False and round_.after.cash is not None and not round_.instruments:
-        return round_.after.cash
     cash, equity = round_.after.cash, equity_after(round_)
+    if round_.borrowing is False and cash is not None and not round_.instruments:
+        return cash
     return ENDLESS if round_.borrowing or cash is None or equity is None else max(cash, equity)
 
 
